@@ -1,0 +1,10 @@
+export default {
+  testMatch: ['**/*.test.ts'],
+  modulePathIgnorePatterns: ['<rootDir>/\\.bcps/', '<rootDir>/dist/'],
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  moduleNameMapper: { '^@bcps/(deadline|defences)$': '<rootDir>/packages/$1/src/index.ts' },
+  testTimeout: 30_000,
+  // The tests mostly wait on sockets and timers, so two cores can carry more than two of them.
+  maxWorkers: 3,
+};

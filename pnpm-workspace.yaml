@@ -1,0 +1,17 @@
+packages:
+  - packages/*
+  - services/*
+  - lab
+
+# `pnpm demo` in a fresh clone installs first.
+verifyDepsBeforeRun: install
+
+# These ship their binaries as packages, or are optional speed-ups, so nothing needs compiling.
+ignoredBuiltDependencies:
+  - '@swc/core'
+  - cpu-features
+  - esbuild
+  - protobufjs
+  - ssh2
+  - unrs-resolver
+  - '@parcel/watcher'
