@@ -1,0 +1,58 @@
+// Bundles the CLI, the lab's child processes and each service into dist/. It prints nothing unless it fails.
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const dist = path.join(root, 'dist');
+const services = ['tpv-gateway', 'tarjetas', 'antifraude', 'cuentas'];
+
+const programs = {
+  bcps: 'lab/src/cli/main.ts',
+  host: 'lab/src/host/main.ts',
+  'postgres-keeper': 'lab/src/postgres/keeper.ts',
+  ...Object.fromEntries(services.map((name) => [name, `services/${name}/src/main.ts`])),
+};
+
+/** Makes `import.meta.url` go on meaning the source file, so that paths such as `../migrations` hold. */
+const sourceUrls = {
+  name: 'source-urls',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.ts$/ }, async (file) => {
+      const fromDist = JSON.stringify(path.relative(dist, file.path).replaceAll(path.sep, '/'));
+      const source = await readFile(file.path, 'utf8');
+      return { loader: 'ts', contents: source.replaceAll('import.meta.url', `new URL(${fromDist}, $&).href`) };
+    });
+  },
+};
+
+/** Replaces a file in one step, because a bank that is running may start a process from it at any moment. */
+async function replace({ path: file, contents }) {
+  if (existsSync(file) && (await readFile(file)).equals(contents)) return;
+  const draft = `${file}.${randomUUID()}`;
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(draft, contents, { mode: 0o755 });
+  await rename(draft, file);
+}
+
+const { outputFiles } = await build({
+  absWorkingDir: root,
+  entryPoints: Object.fromEntries(Object.entries(programs).filter(([, file]) => existsSync(path.join(root, file)))),
+  outdir: dist,
+  write: false,
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  // PGlite loads its WebAssembly from its own folder.
+  external: ['@electric-sql/pglite', '@electric-sql/pglite-socket'],
+  // CommonJS dependencies call `require` for Node's own modules.
+  banner: { js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);" },
+  plugins: [sourceUrls],
+  logLevel: 'error',
+});
+await Promise.all(outputFiles.map(replace));
