@@ -6,8 +6,7 @@ const ENVOY_HEADER = 'x-envoy-expected-rq-timeout-ms';
 
 /** Node's `request.headers`, whose names are in lower case, or the Fetch API's `Headers`. */
 export type HeaderSource =
-  | Readonly<Record<string, string | readonly string[] | undefined>>
-  | { get(name: string): string | null };
+  Readonly<Record<string, string | readonly string[] | undefined>> | { get(name: string): string | null };
 
 const MAX_HEADER_MS = 10 ** 15 - 1;
 const GRPC_UNIT_MS: Readonly<Record<string, number>> = { H: 3.6e6, M: 6e4, S: 1e3, m: 1, u: 1e-3, n: 1e-6 };

@@ -1,0 +1,33 @@
+import type { Defence } from './defence.ts';
+import { FAILURES, reasonOf, type Reason } from './failures.ts';
+
+/** There was no answer. The work may or may not have been done. */
+export interface Unknown {
+  readonly status: 'unknown';
+  readonly reason: Reason;
+}
+
+export type FallbackNumbers = Readonly<Record<string, never>>;
+
+/**
+ * Turns silence into a value that the caller's types force it to handle. It takes no substitute answer, so it
+ * cannot be made to report a success. A wrong request or a bug is still thrown: waiting will not cure those.
+ */
+export function fallback(): Defence<unknown, Unknown, FallbackNumbers> {
+  return {
+    name: 'fallback',
+    numbers: {},
+    start: (crossing) => ({
+      async call(deadline, input, next) {
+        try {
+          return await next(deadline, input);
+        } catch (error) {
+          const reason = reasonOf(error);
+          if (!FAILURES[reason].isTransient && reason !== 'bad-reply') throw error;
+          crossing.notify(deadline, { type: 'fell-back', reason });
+          return { status: 'unknown', reason };
+        }
+      },
+    }),
+  };
+}
