@@ -1,0 +1,122 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { chown, readFile, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import getPort from 'get-port';
+import { UsageError } from '../../usage-error.ts';
+import { ensureDatabase, withClient } from '../databases.ts';
+import type { Directory } from '../directory.ts';
+import { messageOf } from '../errors.ts';
+import { layoutOf } from '../layout.ts';
+import type { LocalPlan } from '../plan.ts';
+import type { Provider } from '../postgres.ts';
+import { createWhole, hasContents } from '../stored.ts';
+import { programRunner } from './programs.ts';
+
+const HOST = '127.0.0.1';
+const USER = 'bcps';
+
+const SETTINGS = {
+  listen_addresses: HOST,
+  unix_socket_directories: '',
+  // Sixteen service processes with fourteen connections each, and room for the audit and a person with psql.
+  max_connections: 300,
+  shared_buffers: '32MB',
+  max_wal_size: '256MB',
+  // An approval must survive a crash. These are the defaults, stated so that no edited file can change them.
+  fsync: 'on',
+  synchronous_commit: 'on',
+  // The lessons provoke errors by the thousand. The log keeps the server's own events and leaves those out.
+  log_min_messages: 'log',
+};
+
+/** A private cluster, run from the machine's own Postgres. It is created on the first start. */
+export async function startLocal(plan: LocalPlan, directory: Directory): Promise<Provider> {
+  const { installation, account } = plan;
+  const { cluster, password: passwordFile, log } = layoutOf(directory.path);
+  const run = programRunner(plan, log);
+
+  async function create(draft: string): Promise<void> {
+    await rm(passwordFile, { force: true });
+    await writeFile(passwordFile, randomBytes(24).toString('hex'), { mode: 0o600, flag: 'wx', flush: true });
+    if (account) {
+      const handedOver = [draft, passwordFile, ...(directory.throwaway ? [directory.path] : [])];
+      await Promise.all(handedOver.map((file) => chown(file, account.uid, account.gid)));
+    }
+    await run('initdb', draft, (reach) => [
+      `--username=${USER}`,
+      `--pwfile=${reach(passwordFile)}`,
+      '--auth=scram-sha-256',
+      '--encoding=UTF8',
+      '--locale=C',
+      ...(directory.throwaway ? ['--no-sync'] : []),
+    ]);
+  }
+
+  function start(port: number): Promise<void> {
+    const options = Object.entries({ ...SETTINGS, port }).map(([name, value]) => `-c ${name}=${value}`);
+    return run('pg_ctl', cluster, () => ['start', '--silent', '--options', options.join(' ')]);
+  }
+
+  async function stop(mode: 'fast' | 'immediate'): Promise<void> {
+    if (await recordedPort(cluster)) await run('pg_ctl', cluster, () => ['stop', '--silent', '--mode', mode]);
+  }
+
+  await rm(log, { force: true });
+  if (!(await hasContents(cluster))) await createWhole(cluster, create);
+  const password = await readPassword(passwordFile);
+  const urlAt = (port: number): string => `postgres://${USER}:${password}@${HOST}:${port}/postgres`;
+
+  // A keeper that was itself killed leaves Postgres running. The recorded process id may belong to anything
+  // by now, so it is signalled only when the recorded port proves, by knowing the password, to be this cluster.
+  const oldPort = await recordedPort(cluster);
+  if (oldPort && (await answers(urlAt(oldPort)))) await stop('fast');
+
+  const port = await onFreePort(start);
+
+  // One thing at a time: a stop in the middle of a crash would find nothing to stop, and Postgres would return.
+  let queue: Promise<unknown> = Promise.resolve();
+  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = queue.then(work);
+    queue = result.catch(() => undefined);
+    return result;
+  }
+
+  return {
+    description: `Postgres ${installation.version} from ${installation.binDir}`,
+    database: (bank) => inTurn(() => ensureDatabase(urlAt(port), `bcps_${bank}`)),
+    crash: () => inTurn(() => stop('immediate').then(() => start(port))),
+    // Data that is about to be deleted needs no checkpoint.
+    stop: () => inTurn(() => stop(directory.throwaway ? 'immediate' : 'fast')),
+  };
+}
+
+/** Postgres cannot choose its own port, and another program may take ours before it gets there. */
+async function onFreePort(start: (port: number) => Promise<void>): Promise<number> {
+  for (let attempt = 1; ; attempt++) {
+    const port = await getPort({ host: HOST });
+    try {
+      await start(port);
+      return port;
+    } catch (error) {
+      if (attempt === 3 || !messageOf(error).includes('could not bind')) throw error;
+    }
+  }
+}
+
+async function readPassword(file: string): Promise<string> {
+  if (existsSync(file)) return (await readFile(file, 'utf8')).trim();
+  throw new UsageError(
+    `The cluster's password, ${file}, is missing. Restore it, or use another data directory.`,
+  );
+}
+
+/** The port is the fourth line of a file that Postgres writes when it starts and removes when it stops. */
+async function recordedPort(cluster: string): Promise<number | undefined> {
+  const record = await readFile(path.join(cluster, 'postmaster.pid'), 'utf8').catch(() => '');
+  return Number(record.split('\n')[3]) || undefined;
+}
+
+function answers(url: string): Promise<boolean> {
+  return withClient(url, () => Promise.resolve(true)).catch(() => false);
+}
