@@ -1,6 +1,8 @@
 // The keeper is a child of the launcher that owns Postgres. A launcher that is killed gets no chance to clean
 // up, but the system closes its end of the channel, and the keeper cleans up for it.
+import { isMainThread } from 'node:worker_threads';
 import { claimDirectory, type Directory } from './directory.ts';
+import { startEmbedded } from './embedded/banks.ts';
 import { type KeeperPlan, type Numbered, outcomeOf, type Request } from './keeper-messages.ts';
 import { startLocal } from './local/cluster.ts';
 import type { Provider } from './postgres.ts';
@@ -11,8 +13,7 @@ let stopping: Promise<void> | undefined;
 
 async function start(plan: KeeperPlan): Promise<Provider> {
   directory = await claimDirectory(plan.dataDir, stop);
-  if (plan.source === 'local') return startLocal(plan, directory);
-  throw new Error('PGlite is not available in this build.');
+  return plan.source === 'local' ? startLocal(plan, directory) : startEmbedded(directory);
 }
 
 async function answer(request: Request): Promise<string> {
@@ -45,8 +46,13 @@ function stop(): void {
   stopping ??= cleanUp().then(() => process.exit());
 }
 
-process.on('message', ({ id, ...request }: Numbered<Request>) => {
-  // The callback keeps a reply to a launcher that has just died from raising an error here.
-  void outcomeOf(answer(request)).then((outcome) => process.send?.({ id, ...outcome }, () => undefined));
-});
-for (const event of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(event, stop);
+if (isMainThread) {
+  process.on('message', ({ id, ...request }: Numbered<Request>) => {
+    // The callback keeps a reply to a launcher that has just died from raising an error here.
+    void outcomeOf(answer(request)).then((outcome) => process.send?.({ id, ...outcome }, () => undefined));
+  });
+  for (const event of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(event, stop);
+} else {
+  // The keeper's threads start from this file too. Only they pay for loading PGlite.
+  await import('./embedded/thread.ts');
+}
