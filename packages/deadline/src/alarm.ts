@@ -1,4 +1,5 @@
 import type { CancelSignal } from './cancellation.ts';
+import { drain } from './listeners.ts';
 
 /** `setTimeout` fires at once when given more than this. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -10,7 +11,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export class Alarm {
   readonly #atMs: number;
   readonly #signals: readonly CancelSignal[];
-  readonly #listeners = new Set<() => void>();
+  #listeners = new Set<() => void>();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(atMs: number, signals: readonly CancelSignal[]) {
@@ -19,10 +20,11 @@ export class Alarm {
   }
 
   listen(listener: () => void): () => void {
-    if (this.#listeners.size === 0) this.#arm();
-    this.#listeners.add(listener);
+    const listeners = this.#listeners;
+    if (listeners.size === 0) this.#arm();
+    listeners.add(listener);
     return () => {
-      if (this.#listeners.delete(listener) && this.#listeners.size === 0) this.#disarm();
+      if (listeners.delete(listener) && this.#listeners.size === 0) this.#disarm();
     };
   }
 
@@ -50,9 +52,9 @@ export class Alarm {
 
   readonly #ring = (): void => {
     this.#disarm();
-    for (const listener of this.#listeners) {
-      this.#listeners.delete(listener);
-      listener();
-    }
+    // A fresh set, or a listener that adds itself again would keep this loop going for ever.
+    const due = this.#listeners;
+    this.#listeners = new Set();
+    drain(due);
   };
 }

@@ -1,3 +1,5 @@
+import { drain } from './listeners.ts';
+
 /** The part of an `AbortSignal` that a deadline needs. */
 export interface CancelSignal {
   readonly aborted: boolean;
@@ -16,8 +18,7 @@ export class Cancellation implements CancelSignal {
 
   cancel(): void {
     this.#isCancelled = true;
-    for (const listener of this.#listeners) listener();
-    this.#listeners.clear();
+    drain(this.#listeners);
   }
 
   addEventListener(_type: 'abort', listener: () => void): void {

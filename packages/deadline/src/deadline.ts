@@ -17,6 +17,8 @@ interface Baggage {
   readonly rest: Baggage | undefined;
 }
 
+const nothingToStop = (): void => undefined;
+
 function checked(ms: number): number {
   if (typeof ms !== 'number' || Number.isNaN(ms)) {
     throw new TypeError(`A duration must be a number of milliseconds, not ${String(ms)}`);
@@ -118,6 +120,8 @@ export class Deadline {
 
   /** Calls the listener once when it ends, though never before returning. Call the result to stop watching. */
   onOver(listener: (error: DeadlineExceeded) => void): () => void {
+    // `Deadline.endless` lives as long as the process, and so would every listener that it kept.
+    if (this.#atMs === Infinity && this.#signals.length === 0) return nothingToStop;
     this.#alarm ??= new Alarm(this.#atMs, this.#signals);
     return this.#alarm.listen(() => listener(this.#exceeded()));
   }
@@ -129,7 +133,7 @@ export class Deadline {
   race<Result>(work: () => PromiseLike<Result>, onOver?: (error: DeadlineExceeded) => void): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.throwIfOver();
-      const running = work();
+      const running = Promise.resolve(work());
       const stopWatching = this.onOver((error) => {
         reject(error);
         onOver?.(error);

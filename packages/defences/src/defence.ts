@@ -9,7 +9,7 @@ export interface Crossing {
   readonly name: string;
   /** Whether making the call twice has the effect of making it once. */
   readonly isIdempotent: boolean;
-  /** Hears what each defence does, for logs, metrics and traces. */
+  /** Hears what each defence does, for logs, metrics and traces. It must not throw. */
   readonly notify: (deadline: Deadline, event: DefenceEvent) => void;
   /** A number from 0 up to 1, for jitter. */
   readonly random: () => number;

@@ -1,7 +1,7 @@
 import { DeadlineExceeded } from '@bcps/deadline';
 import type { Defence } from './defence.ts';
 import { define } from './define.ts';
-import { Unavailable } from './failures.ts';
+import { reasonOf, Unavailable } from './failures.ts';
 import { atLeast } from './numbers.ts';
 
 export interface TimeoutNumbers {
@@ -9,7 +9,9 @@ export interface TimeoutNumbers {
   readonly ms: number;
 }
 
-const isExpiry = (error: unknown): boolean => error instanceof DeadlineExceeded && error.reason === 'expired';
+/** The work, or the service that it called, may notice the end of the attempt a moment before we do. */
+const isExpiry = (error: unknown): boolean =>
+  error instanceof DeadlineExceeded ? error.reason === 'expired' : reasonOf(error) === 'deadline';
 
 /** Stops waiting after `ms`, and hands the work a deadline that ends then, so that it can stop too. */
 export function timeout(numbers: Partial<TimeoutNumbers> = {}): Defence<unknown, never, TimeoutNumbers> {
