@@ -34,6 +34,7 @@ export async function claimDirectory(dataDir: string | undefined, onLost: () => 
     await mkdir(dataDir, { recursive: true });
     const unlock = await lock(dataDir, () => {
       lost = true;
+      console.error(`Stopping Postgres: the lock on ${dataDir} has been removed or taken.`);
       onLost();
     });
     await writeFile(launcherPid, String(process.ppid));

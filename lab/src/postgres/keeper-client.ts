@@ -36,9 +36,15 @@ export async function startKeeper(plan: KeeperPlan, env?: NodeJS.ProcessEnv): Pr
     return valueOf(outcome);
   }
 
-  async function stop(): Promise<void> {
+  function dismiss(): Promise<string> {
     if (keeper.connected) keeper.disconnect();
-    await ended;
+    return ended;
+  }
+
+  async function stop(): Promise<void> {
+    const how = await dismiss();
+    if (keeper.exitCode !== 0)
+      throw new Error(`Postgres may still be running: its keeper ended with ${how}.`);
   }
 
   async function crash(): Promise<void> {
@@ -53,7 +59,7 @@ export async function startKeeper(plan: KeeperPlan, env?: NodeJS.ProcessEnv): Pr
       stop,
     };
   } catch (error) {
-    await stop();
+    await dismiss();
     throw error;
   }
 }

@@ -52,6 +52,8 @@ if (isMainThread) {
     void outcomeOf(answer(request)).then((outcome) => process.send?.({ id, ...outcome }, () => undefined));
   });
   for (const event of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(event, stop);
+  // The launcher may have died while this file was loading.
+  if (!process.connected) stop();
 } else {
   // The keeper's threads start from this file too. Only they pay for loading PGlite.
   await import('./embedded/thread.ts');

@@ -2,10 +2,12 @@
 // Bind can run another's Parse and be sent its rows. Here clients take whole turns, as under PgBouncer.
 import type { Socket } from 'node:net';
 import type { PGlite } from '@electric-sql/pglite';
-import { endsIdle, query, requestsFrom, STARTUP, SYNC } from './wire.ts';
+import { copiesFromClient, endsIdle, query, requestsFrom, STARTUP, SYNC } from './wire.ts';
 
 /** The tag with which Postgres reports that it has run a SET statement. */
 const SET_COMPLETE = 'SET\0';
+/** PGlite cannot wait for input in the middle of a statement. Asked to, it never answers anyone again. */
+const REFUSE_COPY = query("DO $$ BEGIN RAISE 'PGlite cannot COPY FROM STDIN'; END $$");
 
 export class SharedSession {
   readonly #db: PGlite;
@@ -32,7 +34,7 @@ export class SharedSession {
         endTurn ??= await this.#takeTurn();
         if (socket.destroyed) break;
 
-        const reply = await this.#run(request);
+        const reply = await this.#run(copiesFromClient(request) ? REFUSE_COPY : request);
         socket.write(reply);
 
         // Both are hints, which spare ordinary statements the extra work. A false one costs only that work.

@@ -12,6 +12,7 @@ const STEPS = 'PBDEC';
 /** Query, Sync and Flush, after which it waits for one. */
 const ENDINGS = 'QSH';
 
+const IDLE = message('Z', 'I');
 export const SYNC = message('S', '');
 export const STARTUP = startupMessage();
 
@@ -32,11 +33,15 @@ function startupMessage(): Buffer {
   return bytes;
 }
 
+/** Whether a request is a COPY that would have Postgres stop and wait for rows, as psql's \copy is. */
+export function copiesFromClient(request: Buffer): boolean {
+  return /^Q.{4}\s*COPY\b.*\bFROM\s+STDIN\b/is.test(request.toString('latin1'));
+}
+
 /** Whether a reply ends in "ready for query, with no transaction open". */
 export function endsIdle(reply: Buffer): boolean {
   return IDLE.equals(reply.subarray(-IDLE.length));
 }
-const IDLE = message('Z', 'I');
 
 /**
  * Greets a client, then yields each of its requests once the whole of it has arrived. It ends when the client

@@ -19,7 +19,7 @@ const USER = 'bcps';
 const SETTINGS = {
   listen_addresses: HOST,
   unix_socket_directories: '',
-  // Sixteen service processes with fourteen connections each, and room for the audit and a person with psql.
+  // Sixteen service processes with sixteen connections each, and room for the audit and a person with psql.
   max_connections: 300,
   shared_buffers: '32MB',
   max_wal_size: '256MB',
@@ -53,13 +53,23 @@ export async function startLocal(plan: LocalPlan, directory: Directory): Promise
     ]);
   }
 
-  function start(port: number): Promise<void> {
+  const control = (...args: string[]): Promise<void> => run('pg_ctl', cluster, () => [...args, '--silent']);
+
+  async function start(port: number): Promise<void> {
     const options = Object.entries({ ...SETTINGS, port }).map(([name, value]) => `-c ${name}=${value}`);
-    return run('pg_ctl', cluster, () => ['start', '--silent', '--options', options.join(' ')]);
+    try {
+      await control('start', '--options', options.join(' '));
+    } catch (error) {
+      // When pg_ctl tires of waiting, it leaves the server starting.
+      await stop(port, 'immediate');
+      throw error;
+    }
   }
 
-  async function stop(mode: 'fast' | 'immediate'): Promise<void> {
-    if (await recordedPort(cluster)) await run('pg_ctl', cluster, () => ['stop', '--silent', '--mode', mode]);
+  /** Does nothing if the server has already died, or if the one that is running now is not the one on `port`. */
+  async function stop(port: number, mode: 'fast' | 'immediate'): Promise<void> {
+    const isRunning = (await recordedPort(cluster)) === port && (await succeeds(control('status')));
+    if (isRunning) await control('stop', '--mode', mode);
   }
 
   await rm(log, { force: true });
@@ -70,7 +80,9 @@ export async function startLocal(plan: LocalPlan, directory: Directory): Promise
   // A keeper that was itself killed leaves Postgres running. The recorded process id may belong to anything
   // by now, so it is signalled only when the recorded port proves, by knowing the password, to be this cluster.
   const oldPort = await recordedPort(cluster);
-  if (oldPort && (await answers(urlAt(oldPort)))) await stop('fast');
+  if (oldPort && (await succeeds(withClient(urlAt(oldPort), (client) => client.query('SELECT'))))) {
+    await stop(oldPort, 'fast');
+  }
 
   const port = await onFreePort(start);
 
@@ -85,9 +97,9 @@ export async function startLocal(plan: LocalPlan, directory: Directory): Promise
   return {
     description: `Postgres ${installation.version} from ${installation.binDir}`,
     database: (bank) => inTurn(() => ensureDatabase(urlAt(port), `bcps_${bank}`)),
-    crash: () => inTurn(() => stop('immediate').then(() => start(port))),
+    crash: () => inTurn(() => stop(port, 'immediate').then(() => start(port))),
     // Data that is about to be deleted needs no checkpoint.
-    stop: () => inTurn(() => stop(directory.throwaway ? 'immediate' : 'fast')),
+    stop: () => inTurn(() => stop(port, directory.throwaway ? 'immediate' : 'fast')),
   };
 }
 
@@ -117,6 +129,9 @@ async function recordedPort(cluster: string): Promise<number | undefined> {
   return Number(record.split('\n')[3]) || undefined;
 }
 
-function answers(url: string): Promise<boolean> {
-  return withClient(url, () => Promise.resolve(true)).catch(() => false);
+function succeeds(attempt: Promise<unknown>): Promise<boolean> {
+  return attempt.then(
+    () => true,
+    () => false,
+  );
 }
