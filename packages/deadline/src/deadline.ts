@@ -32,7 +32,7 @@ function checked(ms: number): number {
  */
 export class Deadline {
   /** Never ends. For work that no caller is waiting for. */
-  static readonly endless = new Deadline(Infinity, [], undefined);
+  static readonly endless: Deadline = new this(Infinity, [], undefined); // tsc miscompiles `new Deadline` here
 
   readonly #atMs: number;
   readonly #signals: readonly CancelSignal[];

@@ -16,14 +16,12 @@ export interface CircuitNumbers {
   readonly openMs: number;
 }
 
-const WELL = Promise.resolve();
 const UNWELL = new Error('The dependency is unwell');
 const ignore = (): void => undefined;
 
 /** It throws rather than rejects, so that opossum has opened before the next call arrives. */
-function replay(health: Health): Promise<void> {
-  if (health === 'unwell') throw UNWELL;
-  return WELL;
+function fail(): never {
+  throw UNWELL;
 }
 
 /**
@@ -33,7 +31,7 @@ function replay(health: Health): Promise<void> {
 export class Circuit {
   readonly #numbers: CircuitNumbers;
   readonly #onChange: (state: CircuitState) => void;
-  #machine: Opossum<[Health], void>;
+  #machine: Opossum<[], never>;
   #state: CircuitState = 'closed';
   #changedAtMs = 0;
   /** Advances whenever the calls in flight stop being evidence of the present. */
@@ -71,7 +69,9 @@ export class Circuit {
   report(ticket: number, health: Health): void {
     if (ticket !== this.#era || this.#machine.isShutdown) return;
     if (this.#state === 'closed') {
-      if (health !== 'unknown') this.#machine.fire(health).catch(ignore);
+      // opossum divides failures by fires, so for a success the event is enough, and far cheaper than `fire`.
+      if (health === 'well') this.#machine.emit('fire');
+      if (health === 'unwell') this.#machine.fire().catch(ignore);
       return;
     }
     this.#endProbe();
@@ -98,9 +98,9 @@ export class Circuit {
     this.#onChange(state);
   }
 
-  #freshMachine(): Opossum<[Health], void> {
+  #freshMachine(): Opossum<[], never> {
     const { windowMs, minCalls, failureRatio, openMs } = this.#numbers;
-    const machine = new Opossum(replay, {
+    const machine = new Opossum<[], never>(fail, {
       rollingCountTimeout: windowMs,
       volumeThreshold: minCalls,
       // opossum opens only above its threshold, so a ratio of 1 could never be reached.
