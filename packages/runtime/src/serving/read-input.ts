@@ -1,0 +1,42 @@
+import { IdempotencyKey, Problem, type Endpoint } from '@bcps/contracts';
+import express, { type Request, type Response } from 'express';
+import type { z } from 'zod';
+
+export const MAX_BODY_BYTES = 16 * 1024;
+
+const parseJson = express.json({ limit: MAX_BODY_BYTES, inflate: false });
+
+function readBody(request: Request, response: Response): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    parseJson(request, response, (error?: Error) => {
+      if (error) reject(error);
+      else if (request.body === undefined && request.is('json') === false) {
+        reject(new Problem('not-json', 'Send the body with Content-Type: application/json'));
+      } else resolve(request.body);
+    });
+  });
+}
+
+function valid<Value>(schema: z.ZodType<Value>, value: unknown, place: string): Value {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const faults = result.error.issues.map((issue) => `${issue.path.join('.') || place}: ${issue.message}`);
+  throw new Problem('invalid-request', faults.join('; ').slice(0, 500));
+}
+
+function readKey({ headers }: Request): string {
+  const key = headers['idempotency-key'];
+  if (!key) throw new Problem('missing-idempotency-key', 'Send a new Idempotency-Key for each new request');
+  return valid(IdempotencyKey, key, 'Idempotency-Key');
+}
+
+/** Gathers and validates everything that the endpoint takes. */
+export async function readInput(endpoint: Endpoint, request: Request, response: Response): Promise<object> {
+  const { method, params, fields, isKeyed } = endpoint;
+  const isQuery = method === 'GET';
+  const sent = fields && (isQuery ? request.query : await readBody(request, response));
+  const input = fields ? valid(fields, sent, isQuery ? 'query' : 'body') : {};
+  if (params) Object.assign(input, valid(params, request.params, 'path'));
+  if (isKeyed) input.idempotencyKey = readKey(request);
+  return input;
+}
