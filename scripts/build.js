@@ -24,7 +24,10 @@ const sourceUrls = {
     bundler.onLoad({ filter: /\.ts$/ }, async (file) => {
       const fromDist = JSON.stringify(path.relative(dist, file.path).replaceAll(path.sep, '/'));
       const source = await readFile(file.path, 'utf8');
-      return { loader: 'ts', contents: source.replaceAll('import.meta.url', `new URL(${fromDist}, $&).href`) };
+      return {
+        loader: 'ts',
+        contents: source.replaceAll('import.meta.url', `new URL(${fromDist}, $&).href`),
+      };
     });
   },
 };
@@ -40,7 +43,9 @@ async function replace({ path: file, contents }) {
 
 const { outputFiles } = await build({
   absWorkingDir: root,
-  entryPoints: Object.fromEntries(Object.entries(programs).filter(([, file]) => existsSync(path.join(root, file)))),
+  entryPoints: Object.fromEntries(
+    Object.entries(programs).filter(([, file]) => existsSync(path.join(root, file))),
+  ),
   outdir: dist,
   write: false,
   bundle: true,
@@ -49,9 +54,11 @@ const { outputFiles } = await build({
   platform: 'node',
   target: 'node20.19',
   // PGlite loads its WebAssembly from its own folder.
-  external: ['@electric-sql/pglite', '@electric-sql/pglite-socket'],
+  external: ['@electric-sql/pglite'],
   // CommonJS dependencies call `require` for Node's own modules.
-  banner: { js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);" },
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
   plugins: [sourceUrls],
   logLevel: 'error',
 });

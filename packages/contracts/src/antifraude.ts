@@ -21,7 +21,10 @@ export const antifraudeApi = {
     fields: { beneficiaryId: Id, amountCents: Amount },
     output: Verdict,
   }),
-  deny: endpoint('PUT /deny-list/:kind/:id', { summary: 'Deny a terminal or a beneficiary', ...aboutSuspect }),
+  deny: endpoint('PUT /deny-list/:kind/:id', {
+    summary: 'Deny a terminal or a beneficiary',
+    ...aboutSuspect,
+  }),
   allow: endpoint('DELETE /deny-list/:kind/:id', { summary: 'Take one off the deny list', ...aboutSuspect }),
 };
 

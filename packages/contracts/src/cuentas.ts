@@ -14,7 +14,11 @@ export type Account = z.infer<typeof Account>;
 export const Hold = z.object({
   id: z.string().describe('The id of the payment or transfer that it is for'),
   status: z.enum(['held', 'refused', 'captured', 'released', 'expired']),
-  amountCents: z.int().nullable().describe('Null if it was released before it was ever placed'),
+  accountId: z
+    .string()
+    .nullable()
+    .describe('Null, as is the amount, if it was released before it was placed'),
+  amountCents: z.int().nullable(),
   expiresAt: z.string().nullable().describe('Null for a transfer, whose hold lasts until it is decided'),
 });
 export type Hold = z.infer<typeof Hold>;
@@ -24,7 +28,9 @@ export const TransferStatus = z.enum(['completed', 'rejected', 'pending', 'needs
 export const Transfer = z.object({
   id: z.string(),
   status: TransferStatus,
-  reason: z.enum(['unknown-account', 'unknown-beneficiary', 'insufficient-funds', 'fraud', 'operator']).optional(),
+  reason: z
+    .enum(['unknown-account', 'unknown-beneficiary', 'insufficient-funds', 'fraud', 'operator'])
+    .optional(),
   fromAccountId: z.string(),
   toAccountId: z.string(),
   amountCents: z.int(),
@@ -33,7 +39,10 @@ export const Transfer = z.object({
 export type Transfer = z.infer<typeof Transfer>;
 
 /** A transfer's hold is out of reach here: only the transfer itself may move it. */
-const aboutHold = { params: { id: z.string().regex(/^pay_[0-9a-f]{32}$/, 'Must be a payment id') }, output: Hold };
+const aboutHold = {
+  params: { id: z.string().regex(/^pay_[0-9a-f]{32}$/, 'Must be a payment id') },
+  output: Hold,
+};
 const aboutTransfer = { params: { id: Id }, output: Transfer };
 const isUnfinished = ({ status }: Transfer): boolean => status === 'pending' || status === 'needs-review';
 
@@ -76,7 +85,8 @@ export const cuentasApi = {
   }),
 
   transfer: endpoint('POST /transfers', {
-    summary: 'Move money to another account. It is pending, with the money held, while Antifraude cannot answer',
+    summary:
+      'Move money to another account. It is pending, with the money held, while Antifraude cannot answer',
     isKeyed: true,
     fields: { fromAccountId: Id, toAccountId: Id, amountCents: Amount },
     output: Transfer,

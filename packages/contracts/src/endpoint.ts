@@ -48,7 +48,10 @@ export function endpoint<
     isUnfinished?: (output: Output) => boolean;
     problems?: readonly ProblemType[];
   },
-): Endpoint<Fields<Params> & Fields<Shape> & (Keyed extends true ? { idempotencyKey: string } : unknown), Output> {
+): Endpoint<
+  Fields<Params> & Fields<Shape> & (Keyed extends true ? { idempotencyKey: string } : unknown),
+  Output
+> {
   const [method, path] = route.split(' ') as [Endpoint['method'], string];
   return {
     ...spec,

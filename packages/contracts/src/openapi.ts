@@ -51,7 +51,10 @@ function operationOf(endpoint: Endpoint): Json {
       ...(endpoint.isKeyed ? [KEY] : []),
       DEADLINE,
     ],
-    requestBody: body && { required: true, content: { 'application/json': { schema: schemaOf(body, 'input') } } },
+    requestBody: body && {
+      required: true,
+      content: { 'application/json': { schema: schemaOf(body, 'input') } },
+    },
     responses: {
       [endpoint.status]: { description: 'The answer', content },
       ...('isUnfinished' in endpoint && { 202: { description: 'Not final yet', content } }),

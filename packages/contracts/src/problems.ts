@@ -1,6 +1,10 @@
 import { z } from 'zod';
 
-const problem = (status: number, isTransient: boolean, title: string): ProblemKind => ({ status, isTransient, title });
+const problem = (status: number, isTransient: boolean, title: string): ProblemKind => ({
+  status,
+  isTransient,
+  title,
+});
 
 interface ProblemKind {
   readonly status: number;

@@ -39,4 +39,7 @@ export interface Page<Item> {
 }
 
 export const pageOf = <Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> =>
-  z.object({ items: z.array(item), next: z.string().nullable().describe('Pass as `after` for the next page') });
+  z.object({
+    items: z.array(item),
+    next: z.string().nullable().describe('Pass as `after` for the next page'),
+  });

@@ -25,7 +25,8 @@ export function readConfig(service: ServiceName, env: NodeJS.ProcessEnv = proces
   function read<Value>(name: string, schema: z.ZodType<Value>, fallback: Value): Value {
     if (!env[name]) return fallback;
     const result = schema.safeParse(env[name]);
-    if (!result.success) throw new BadConfig(`${name} is not valid: ${result.error.issues[0]?.message ?? ''}`);
+    if (!result.success)
+      throw new BadConfig(`${name} is not valid: ${result.error.issues[0]?.message ?? ''}`);
     return result.data;
   }
   const urlsOf = (peer: ServiceName): string[] =>
@@ -35,7 +36,10 @@ export function readConfig(service: ServiceName, env: NodeJS.ProcessEnv = proces
     host: read('HOST', z.string(), '127.0.0.1'),
     port: read('PORT', Port, defaultPortOf(service)),
     databaseUrl: read<string | undefined>('DATABASE_URL', z.string(), undefined),
-    peers: Object.fromEntries(SERVICE_NAMES.map((peer) => [peer, urlsOf(peer)])) as Record<ServiceName, string[]>,
+    peers: Object.fromEntries(SERVICE_NAMES.map((peer) => [peer, urlsOf(peer)])) as Record<
+      ServiceName,
+      string[]
+    >,
     allowedHosts: read('ALLOWED_HOSTS', List, []),
     logLevel: read('LOG_LEVEL', Level, 'info'),
   };

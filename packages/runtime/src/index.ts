@@ -5,9 +5,15 @@ export type { Job } from './jobs.ts';
 export { Database } from './postgres/database.ts';
 export { migrate } from './postgres/migrate.ts';
 export { runService } from './run-service.ts';
-export { startService, type RunningService, type Service, type ServiceOptions, type Toolkit } from './service.ts';
+export {
+  startService,
+  type RunningService,
+  type Service,
+  type ServiceOptions,
+  type Toolkit,
+} from './service.ts';
 export { isOwnHost } from './serving/browser-guard.ts';
 export { listen, PortTaken } from './serving/listen.ts';
 export { problemOf, sendProblem } from './serving/problems.ts';
-export { RESPONSE, route, type Route } from './serving/route.ts';
+export { lane, RESPONSE, route, type Route } from './serving/route.ts';
 export { BAGGAGE, SPAN, tracingFromEnvironment, type Tracing } from './telemetry/tracing.ts';

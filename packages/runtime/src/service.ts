@@ -46,7 +46,8 @@ const START_UP_WAIT_MS = 1_000;
 export async function startService(service: Service, options: ServiceOptions): Promise<RunningService> {
   const { config } = options;
   const databaseUrl = (): string => {
-    if (!config.databaseUrl) throw new BadConfig(`${service.name} needs DATABASE_URL, a Postgres connection string`);
+    if (!config.databaseUrl)
+      throw new BadConfig(`${service.name} needs DATABASE_URL, a Postgres connection string`);
     return config.databaseUrl;
   };
   const telemetry = new Telemetry(service.name, config.logLevel, options.tracing);
@@ -80,7 +81,9 @@ export async function startService(service: Service, options: ServiceOptions): P
         : deadline
             .atMost(START_UP_WAIT_MS)
             .race(() => ready)
-            .catch(() => Promise.reject(new Problem('unavailable', `${service.name} is waiting for Postgres`))),
+            .catch(() =>
+              Promise.reject(new Problem('unavailable', `${service.name} is waiting for Postgres`)),
+            ),
     isHealthy: async () => isReady && !stopping.aborted && (await (database?.isReachable() ?? true)),
   });
 

@@ -14,14 +14,21 @@ const MAX_REPLY_BYTES = 1024 * 1024;
 function failureOf(error: Error): Unavailable {
   if (error instanceof Unavailable) return error;
   const reason = reasonOf(error);
-  return new Unavailable(reason === 'unexpected' ? 'bad-reply' : reason, { message: error.message, cause: error });
+  return new Unavailable(reason === 'unexpected' ? 'bad-reply' : reason, {
+    message: error.message,
+    cause: error,
+  });
 }
 
 /**
  * One request and its whole reply, within the deadline. The body is always read, since an unread one blocks
  * its connection. Ending early closes the socket, which is how the other side learns that we have left.
  */
-export function exchange(deadline: Deadline, pool: Dispatcher, request: Dispatcher.DispatchOptions): Promise<Reply> {
+export function exchange(
+  deadline: Deadline,
+  pool: Dispatcher,
+  request: Dispatcher.DispatchOptions,
+): Promise<Reply> {
   let sending: Dispatcher.DispatchController | undefined;
   let abandoned: Error | undefined;
 
@@ -44,7 +51,8 @@ export function exchange(deadline: Deadline, pool: Dispatcher, request: Dispatch
         onResponseData(controller, chunk) {
           chunks.push(chunk);
           bytes += chunk.length;
-          if (bytes > MAX_REPLY_BYTES) controller.abort(new Unavailable('bad-reply', { message: 'Reply too large' }));
+          if (bytes > MAX_REPLY_BYTES)
+            controller.abort(new Unavailable('bad-reply', { message: 'Reply too large' }));
         },
         onResponseEnd: () => resolve({ status, headers, text: Buffer.concat(chunks).toString() }),
         onResponseError: (_controller, error) => reject(failureOf(error)),

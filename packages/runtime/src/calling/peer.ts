@@ -22,7 +22,9 @@ export class Peer {
    * One attempt at an endpoint. It throws a `Problem` that the endpoint declares as it is, `DeadlineExceeded`
    * when the time is up, and `Unavailable` for everything else.
    */
-  operation<Input, Output extends object>(endpoint: Endpoint<Input, Output>): Operation<Input, Replayable<Output>> {
+  operation<Input, Output extends object>(
+    endpoint: Endpoint<Input, Output>,
+  ): Operation<Input, Replayable<Output>> {
     const attempt = async (deadline: Deadline, input: Input): Promise<Replayable<Output>> => {
       const reply = await this.#replicas.send(deadline, () => {
         const headers = Object.assign(deadline.toHeaders(), traceHeadersOf(deadline));

@@ -33,7 +33,9 @@ async function originsOf(url: URL): Promise<string[]> {
   if (isIP(url.hostname.replace(/^\[|\]$/g, ''))) return [url.origin];
   const found = await lookup(url.hostname, { all: true });
   const port = url.port && `:${url.port}`;
-  return found.map(({ address, family }) => `${url.protocol}//${family === 6 ? `[${address}]` : address}${port}`);
+  return found.map(
+    ({ address, family }) => `${url.protocol}//${family === 6 ? `[${address}]` : address}${port}`,
+  );
 }
 
 /** Spreads requests over the replicas of one service, and steers round those that are dead or slow. */
@@ -101,7 +103,12 @@ export class Replicas {
     );
     for (const [origin, host] of hostByOrigin) {
       if (this.#byOrigin.has(origin)) continue;
-      this.#byOrigin.set(origin, { pool: new Pool(origin, POOL_OPTIONS), host, inFlight: 0, benchedUntilMs: 0 });
+      this.#byOrigin.set(origin, {
+        pool: new Pool(origin, POOL_OPTIONS),
+        host,
+        inFlight: 0,
+        benchedUntilMs: 0,
+      });
     }
     for (const [origin, { pool }] of this.#byOrigin) {
       // If DNS itself is down, the addresses that we have are the best there is.

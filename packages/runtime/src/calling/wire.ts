@@ -4,7 +4,11 @@ import type { Reply } from './exchange.ts';
 import type { Outgoing } from './replicas.ts';
 
 /** Turns an endpoint's flat input back into a path, headers and a body or query. */
-export function requestOf(endpoint: Endpoint, input: Record<string, unknown>, headers: Outgoing['headers']): Outgoing {
+export function requestOf(
+  endpoint: Endpoint,
+  input: Record<string, unknown>,
+  headers: Outgoing['headers'],
+): Outgoing {
   const { method, params, fields } = endpoint;
   const path = params
     ? endpoint.path.replace(/:(\w+)/g, (_match, name: string) => encodeURIComponent(String(input[name])))
@@ -43,14 +47,20 @@ function failureOf(endpoint: Endpoint, reply: Reply): Error {
   const answer = endpoint.problems.find((type) => problemUri(type) === problem?.type);
   if (answer) return new Problem(answer, problem?.detail ?? '');
 
-  return new Unavailable(REFUSALS.find((reason) => reason === problem?.reason) ?? reasonOfStatus(reply.status), {
-    message: `${endpoint.method} ${endpoint.path} answered ${reply.status} ${problem?.detail ?? ''}`.trim(),
-    retryAfterMs: retryAfterMsOf(reply),
-    wasRetried: problem?.wasRetried,
-  });
+  return new Unavailable(
+    REFUSALS.find((reason) => reason === problem?.reason) ?? reasonOfStatus(reply.status),
+    {
+      message: `${endpoint.method} ${endpoint.path} answered ${reply.status} ${problem?.detail ?? ''}`.trim(),
+      retryAfterMs: retryAfterMsOf(reply),
+      wasRetried: problem?.wasRetried,
+    },
+  );
 }
 
-export function outputOf<Output extends object>(endpoint: Endpoint<never, Output>, reply: Reply): Replayable<Output> {
+export function outputOf<Output extends object>(
+  endpoint: Endpoint<never, Output>,
+  reply: Reply,
+): Replayable<Output> {
   if (reply.status >= 400) throw failureOf(endpoint, reply);
   const result = endpoint.output.safeParse(jsonOf(reply.text));
   if (!result.success) {

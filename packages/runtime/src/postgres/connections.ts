@@ -16,7 +16,9 @@ types.setTypeParser(pg.types.builtins.INT8, Number);
 /** Postgres does not notice a closed socket while it waits or works. It needs a CancelRequest on a new one. */
 function cancelOnServer({ host, port, processID, secretKey }: Client): void {
   const request = Buffer.alloc(16);
-  [request.length, 80877102, processID, secretKey].forEach((value, index) => request.writeInt32BE(value, index * 4));
+  [request.length, 80877102, processID, secretKey].forEach((value, index) =>
+    request.writeInt32BE(value, index * 4),
+  );
   const socket = host.startsWith('/') ? connect(`${host}/.s.PGSQL.${port}`) : connect(port, host);
   socket.on('error', () => undefined).setTimeout(1_000, () => socket.destroy());
   socket.resume().end(request);

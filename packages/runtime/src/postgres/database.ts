@@ -1,5 +1,6 @@
 import { Deadline } from '@bcps/deadline';
 import { retry, Slots, type Enforce, type Operation, type Policy } from '@bcps/defences';
+import { sharing, type Guard } from '../sharing.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { Connections } from './connections.ts';
 import { procedure, type ProcedureSpec } from './procedure.ts';
@@ -17,18 +18,21 @@ const CONNECTIONS_PER_QUERY = 2;
 export class Database {
   readonly #connections: Connections;
   readonly #telemetry: Telemetry;
-  readonly #guarded: Operation<(deadline: Deadline) => Promise<unknown>, unknown>;
+  readonly #retrying: Guard;
   readonly #ping: Operation<[], object[]>;
 
   constructor(url: string, enforce: Enforce, telemetry: Telemetry) {
     this.#connections = new Connections(url);
     this.#telemetry = telemetry;
-    this.#guarded = enforce(querying, (deadline, attempt: (deadline: Deadline) => Promise<unknown>) => attempt(deadline));
+    this.#retrying = sharing(enforce, querying);
     this.#ping = this.#limited('SELECT 1');
   }
 
   /** A statement with `$1`-style parameters. The name is for traces. */
-  query<Values extends unknown[], Row extends object = object>(name: string, text: string): Operation<Values, Row[]> {
+  query<Values extends unknown[], Row extends object = object>(
+    name: string,
+    text: string,
+  ): Operation<Values, Row[]> {
     return this.#guard(name, this.#limited<Values, Row>(text));
   }
 
@@ -50,11 +54,11 @@ export class Database {
 
   #limited<Values extends unknown[], Row extends object>(text: string): Operation<Values, Row[]> {
     const share = new Slots(CONNECTIONS_PER_QUERY);
-    return (deadline, values) => share.run(deadline, () => this.#connections.query<Row>(deadline, { text, values }));
+    return (deadline, values) =>
+      share.run(deadline, () => this.#connections.query<Row>(deadline, { text, values }));
   }
 
   #guard<Input, Output>(name: string, statement: Operation<Input, Output>): Operation<Input, Output> {
-    const observed = this.#telemetry.observe('postgres', name, statement);
-    return (deadline, input) => this.#guarded(deadline, (attempt) => observed(attempt, input)) as Promise<Output>;
+    return this.#retrying(this.#telemetry.observe('postgres', name, statement));
   }
 }

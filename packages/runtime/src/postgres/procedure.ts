@@ -5,7 +5,9 @@ import { isRolledBack } from './failures.ts';
 
 export interface ProcedureSpec<Input> {
   /** The inputs to pass, in the order of the function's parameters, with their SQL types. */
-  readonly takes: Readonly<Partial<Record<keyof Input & string, 'text' | 'bigint' | 'boolean' | 'timestamptz'>>>;
+  readonly takes: Readonly<
+    Partial<Record<keyof Input & string, 'text' | 'bigint' | 'boolean' | 'timestamptz'>>
+  >;
   /** Passes the caller's deadline as one more parameter: a `timestamptz` on the database's own clock. */
   readonly takesDeadline?: boolean;
   /** Names the row that a call may have to wait for. Calls that name the same one wait together. */
@@ -20,7 +22,9 @@ const boundedMs = (ms: number): number => Math.min(Math.max(Math.floor(ms), 1), 
 const MAX_WAITING_CONNECTIONS = 3;
 
 function sqlOf<Input>(name: string, { takes, takesDeadline }: ProcedureSpec<Input>): string {
-  const values = Object.values<string | undefined>(takes).map((type, index) => `(call->>${index + 1})::${String(type)}`);
+  const values = Object.values<string | undefined>(takes).map(
+    (type, index) => `(call->>${index + 1})::${String(type)}`,
+  );
   if (takesDeadline) values.push(`statement_timestamp() + (call->>0)::int * interval '1 ms'`);
   // Both settings last for this statement only. Without the second, a plan that was cached while a table was
   // empty goes on scanning it as it grows.
@@ -52,7 +56,10 @@ export function procedure<Input, Output>(
     if (calls.length === 0) return [];
     const { deadline, done } = whileAnyoneWaits(calls);
     const statement = (): { name: string; text: string; values: unknown[] } => {
-      const rows = calls.map((call) => [boundedMs(call.deadline.remainingMs), ...fields.map((key) => call.input[key])]);
+      const rows = calls.map((call) => [
+        boundedMs(call.deadline.remainingMs),
+        ...fields.map((key) => call.input[key]),
+      ]);
       const lockWaitMs = isPatient ? Math.min(...rows.map(([ms]) => ms as number)) : SHARED_LOCK_WAIT_MS;
       return { name, text, values: [String(lockWaitMs), JSON.stringify(rows)] };
     };

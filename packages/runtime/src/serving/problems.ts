@@ -24,7 +24,11 @@ const PROBLEM_BY_REASON: Readonly<Record<Reason, ProblemType>> = {
 
 /** Express and its body parser mark what is the caller's fault with a 4xx `status`. */
 function problemOfExpress(error: unknown): Problem | undefined {
-  const { status, message = '', limit } = (error ?? {}) as { status?: unknown; message?: string; limit?: number };
+  const {
+    status,
+    message = '',
+    limit,
+  } = (error ?? {}) as { status?: unknown; message?: string; limit?: number };
   if (status === 413) return new Problem('too-large', `The body may have at most ${String(limit)} bytes`);
   if (status === 415) return new Problem('not-json', message);
   return status === 400 ? new Problem('invalid-request', message) : undefined;

@@ -1,7 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import type { Endpoint, Replayable } from '@bcps/contracts';
 import type { BaggageKey } from '@bcps/deadline';
-import type { Operation } from '@bcps/defences';
+import type { Enforce, Operation, Policy } from '@bcps/defences';
+import { sharing } from '../sharing.ts';
 
 export interface Route {
   readonly endpoint: Endpoint;
@@ -17,4 +18,10 @@ export function route<Input, Output extends object>(
   handle: Operation<NoInfer<Input>, Replayable<NoInfer<Output>>>,
 ): Route {
   return { endpoint, handle };
+}
+
+/** As `route`, for several endpoints that go through one policy. */
+export function lane(enforce: Enforce, policy: Policy): typeof route {
+  const guard = sharing(enforce, policy);
+  return (endpoint, handle) => route(endpoint, guard(handle));
 }

@@ -23,7 +23,9 @@ const DRAIN_LIMIT_MS = 8_000;
 
 function refuseTheRest(app: Express, routes: readonly Route[]): void {
   for (const path of new Set(routes.map(({ endpoint }) => endpoint.path))) {
-    const methods = routes.filter(({ endpoint }) => endpoint.path === path).map(({ endpoint }) => endpoint.method);
+    const methods = routes
+      .filter(({ endpoint }) => endpoint.path === path)
+      .map(({ endpoint }) => endpoint.method);
     app.all(path, (_request, response) => {
       response.setHeader('allow', methods.join(', '));
       throw new Problem('method-not-allowed', `${path} takes ${methods.join(' or ')}`);
@@ -33,7 +35,8 @@ function refuseTheRest(app: Express, routes: readonly Route[]): void {
     throw new Problem('not-found', 'There is no such path; /openapi.json lists them');
   });
   // Express tells an error handler by its four parameters.
-  const answer: ErrorRequestHandler = (error, _request, response, _next) => sendProblem(response, problemOf(error));
+  const answer: ErrorRequestHandler = (error, _request, response, _next) =>
+    sendProblem(response, problemOf(error));
   app.use(answer);
 }
 
@@ -62,10 +65,13 @@ export async function serve(
   // These four pass through no defence and take no slot, so they answer when the service is saturated.
   let openApi: object | undefined;
   const endpoints = routes.map(({ endpoint }) => endpoint);
-  app.get('/openapi.json', (_request, response) => sendJson(response, 200, (openApi ??= openApiOf(name, endpoints))));
+  app.get('/openapi.json', (_request, response) =>
+    sendJson(response, 200, (openApi ??= openApiOf(name, endpoints))),
+  );
   app.get('/healthz', (_request, response) => sendJson(response, 200, { status: 'alive' }));
   app.get('/readyz', async (_request, response) => {
-    if (!(await readiness.isHealthy())) throw new Problem('unavailable', `${name} is stopping or has no Postgres`);
+    if (!(await readiness.isHealthy()))
+      throw new Problem('unavailable', `${name} is stopping or has no Postgres`);
     sendJson(response, 200, { status: 'ready' });
   });
   app.get('/metrics', async (_request, response) => {

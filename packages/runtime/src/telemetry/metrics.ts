@@ -32,12 +32,20 @@ export class Metrics {
   });
   readonly #retries = this.#meter.createCounter('bcps_retries', { description: 'Retries, by cause' });
   readonly #timeouts = this.#meter.createCounter('bcps_timeouts', { description: 'Attempts that timed out' });
-  readonly #refusals = this.#meter.createCounter('bcps_refusals', { description: 'Calls that a defence refused' });
-  readonly #fallbacks = this.#meter.createCounter('bcps_fallbacks', { description: 'Calls that ended as unknown' });
+  readonly #refusals = this.#meter.createCounter('bcps_refusals', {
+    description: 'Calls that a defence refused',
+  });
+  readonly #fallbacks = this.#meter.createCounter('bcps_fallbacks', {
+    description: 'Calls that ended as unknown',
+  });
 
   constructor() {
-    const slots = this.#meter.createObservableGauge('bcps_slots', { description: 'Slots: size, busy and queued' });
-    const breakers = this.#meter.createObservableGauge('bcps_breaker_state', { description: '1 for its state' });
+    const slots = this.#meter.createObservableGauge('bcps_slots', {
+      description: 'Slots: size, busy and queued',
+    });
+    const breakers = this.#meter.createObservableGauge('bcps_breaker_state', {
+      description: '1 for its state',
+    });
     this.#meter.addBatchObservableCallback(
       (result) => {
         for (const [crossing, guarded] of this.#crossings) {
@@ -47,7 +55,8 @@ export class Metrics {
           });
           for (const [defence, gauges] of Object.entries(others)) {
             for (const state of ['size', 'busy', 'queued']) {
-              if (gauges[state] !== undefined) result.observe(slots, gauges[state], { crossing, defence, state });
+              if (gauges[state] !== undefined)
+                result.observe(slots, gauges[state], { crossing, defence, state });
             }
           }
         }

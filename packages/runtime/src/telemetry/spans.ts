@@ -19,13 +19,18 @@ export class Spans {
     if (!headers.traceparent && this.#tracing.startsTrace?.(route) === false) return undefined;
     const [method, path] = route.split(' ');
     const attributes = { 'http.request.method': method, 'http.route': path, ...timeLeft(deadline) };
-    return this.#tracing.tracer.startSpan(route, { kind: SpanKind.SERVER, attributes }, remoteContextOf(headers));
+    return this.#tracing.tracer.startSpan(
+      route,
+      { kind: SpanKind.SERVER, attributes },
+      remoteContextOf(headers),
+    );
   }
 
   ofAttempt(deadline: Deadline, dependency: string, name: string): Span | undefined {
     const parent = deadline.carried(SPAN);
     if (!parent) return undefined;
-    const peer = dependency === 'postgres' ? { 'db.system.name': 'postgresql' } : { 'peer.service': dependency };
+    const peer =
+      dependency === 'postgres' ? { 'db.system.name': 'postgresql' } : { 'peer.service': dependency };
     const attributes = { ...peer, ...timeLeft(deadline) };
     return this.#tracing.tracer.startSpan(name, { kind: SpanKind.CLIENT, attributes }, contextOf(parent));
   }
@@ -45,7 +50,8 @@ export class Spans {
   }
 
   end(span: Span, failure?: string, endTime?: number): void {
-    if (failure) span.setAttribute('error.type', failure).setStatus({ code: SpanStatusCode.ERROR, message: failure });
+    if (failure)
+      span.setAttribute('error.type', failure).setStatus({ code: SpanStatusCode.ERROR, message: failure });
     span.end(endTime);
     this.#tracing.onEnd?.(span);
   }

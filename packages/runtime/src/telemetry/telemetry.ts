@@ -45,7 +45,8 @@ export class Telemetry {
     const span = this.#spans?.ofRequest(route, arrived, headers);
     let deadline = span ? arrived.carrying(SPAN, span) : arrived;
     const { baggage } = headers;
-    if (typeof baggage === 'string' && baggage.length <= MAX_BAGGAGE_LENGTH) deadline = deadline.carrying(BAGGAGE, baggage);
+    if (typeof baggage === 'string' && baggage.length <= MAX_BAGGAGE_LENGTH)
+      deadline = deadline.carrying(BAGGAGE, baggage);
 
     let hungUpMs = Infinity;
     response.on('close', () => {
@@ -78,13 +79,21 @@ export class Telemetry {
         const reason = reasonOf(cause);
         if (FAILURES[reason].isTransient && !FAILURES[reason].isRetried && reason !== 'deadline') return;
         const level = reason === 'deadline' ? 'warn' : 'error';
-        this.#trouble.write(level, 'request failed', () => ({ route, ...causeOf(cause), ...traceOf(deadline) }));
+        this.#trouble.write(level, 'request failed', () => ({
+          route,
+          ...causeOf(cause),
+          ...traceOf(deadline),
+        }));
       },
     };
   }
 
   /** Times and traces each attempt at a dependency. */
-  observe<Input, Output>(dependency: string, name: string, attempt: Operation<Input, Output>): Operation<Input, Output> {
+  observe<Input, Output>(
+    dependency: string,
+    name: string,
+    attempt: Operation<Input, Output>,
+  ): Operation<Input, Output> {
     return async (deadline, input) => {
       const startMs = performance.now();
       const span = this.#spans?.ofAttempt(deadline, dependency, name);

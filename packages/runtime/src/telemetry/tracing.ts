@@ -47,7 +47,8 @@ export function traceHeadersOf(deadline: Deadline): Record<string, string> {
 /** Exports traces if the standard variables ask for it. Otherwise the SDK is not even loaded. */
 export async function tracingFromEnvironment(service: string): Promise<Tracing | undefined> {
   const { env } = process;
-  const isAskedFor = env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_TRACES_EXPORTER;
+  const isAskedFor =
+    env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_TRACES_EXPORTER;
   if (!isAskedFor) return undefined;
 
   const { NodeSDK } = await import('./node-sdk.ts');
