@@ -3,13 +3,11 @@ import { expect, test } from '@jest/globals';
 import { fails, start, succeeds } from './harness.testing.ts';
 import { FAILURES, fallback } from './index.ts';
 
-const PERMANENT = ['rejected', 'unexpected'];
-
 test('an answer is left alone', async () => {
   expect(await start(fallback()).call(succeeds)).toBe('ok');
 });
 
-test.each(Object.keys(FAILURES).filter((reason) => !PERMANENT.includes(reason)))(
+test.each(Object.keys(FAILURES).filter((reason) => reason !== 'unexpected'))(
   '%s becomes unknown',
   async (reason) => {
     const { call, events } = start(fallback());
@@ -23,6 +21,7 @@ test('an exceeded deadline becomes unknown', async () => {
   expect(outcome).toEqual({ status: 'unknown', reason: 'deadline' });
 });
 
-test.each(PERMANENT)('%s is not hidden', async (reason) => {
-  await expect(start(fallback()).call(fails(reason))).rejects.toMatchObject({ reason });
+test('a bug is not hidden', async () => {
+  const bug = new TypeError('undefined is not a function');
+  await expect(start(fallback()).call(() => Promise.reject(bug))).rejects.toBe(bug);
 });

@@ -1,7 +1,7 @@
 import type { Defence } from './defence.ts';
-import { FAILURES, reasonOf, type Reason } from './failures.ts';
+import { reasonOf, type Reason } from './failures.ts';
 
-/** There was no answer. The work may or may not have been done. */
+/** There was no usable answer. The work may or may not have been done. */
 export interface Unknown {
   readonly status: 'unknown';
   readonly reason: Reason;
@@ -11,7 +11,7 @@ export type FallbackNumbers = Readonly<Record<string, never>>;
 
 /**
  * Turns silence into a value that the caller's types force it to handle. It takes no substitute answer, so it
- * cannot be made to report a success. A wrong request or a bug is still thrown: waiting will not cure those.
+ * cannot be made to report a success. Only an error that has no reason, most likely our own bug, is still thrown.
  */
 export function fallback(): Defence<unknown, Unknown, FallbackNumbers> {
   return {
@@ -23,7 +23,7 @@ export function fallback(): Defence<unknown, Unknown, FallbackNumbers> {
           return await next(deadline, input);
         } catch (error) {
           const reason = reasonOf(error);
-          if (!FAILURES[reason].isTransient && reason !== 'bad-reply') throw error;
+          if (reason === 'unexpected') throw error;
           crossing.notify(deadline, { type: 'fell-back', reason });
           return { status: 'unknown', reason };
         }
