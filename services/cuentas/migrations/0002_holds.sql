@@ -13,7 +13,7 @@ CREATE TABLE cuentas.holds (
 );
 CREATE INDEX holds_by_expiry ON cuentas.holds (expires_at) WHERE status = 'held';
 CREATE INDEX holds_by_account ON cuentas.holds (account_id, position) WHERE status = 'held';
-CREATE INDEX holds_by_age ON cuentas.holds USING brin (created_at);
+CREATE INDEX holds_by_age ON cuentas.holds (created_at) WHERE status IN ('refused', 'released', 'expired');
 
 -- A hold is expired from the instant that its time is up, whether or not the job has got to it.
 CREATE FUNCTION cuentas.describe(hold cuentas.holds) RETURNS json LANGUAGE sql AS $$

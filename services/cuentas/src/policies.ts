@@ -5,7 +5,6 @@ import {
   bulkhead,
   fallback,
   pacing,
-  retry,
   shedding,
   timeout,
   type Policy,

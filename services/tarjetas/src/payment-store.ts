@@ -5,6 +5,7 @@ import {
   type Payment,
   type Purchase,
   type Reversal,
+  type Verdict,
 } from '@bcps/contracts';
 import type { Deadline } from '@bcps/deadline';
 import { reasonOf, Unavailable, type Operation, type Unknown } from '@bcps/defences';
@@ -29,7 +30,7 @@ type Decision = Started & {
 
 export interface Payments {
   start: Operation<Purchase, Start>;
-  decline(deadline: Deadline, payment: Started, verdict: { status: string }): Promise<Payment>;
+  decline(deadline: Deadline, payment: Started, verdict: Verdict | Unknown): Promise<Payment>;
   decide(deadline: Deadline, payment: Started, hold: Hold | Unknown): Promise<Payment>;
   reverse: Operation<Reversal, { paymentId: string }>;
   find: Operation<{ id: string }, PaymentRow | null>;
@@ -43,9 +44,13 @@ export function answerOf({ id, status, reason }: PaymentRow): Payment {
   return reason ? { id, status, reason } : { id, status };
 }
 
+/** A dependency is not to blame if the caller left it no time. */
+const silenceOf = (dependency: 'antifraude' | 'cuentas', { reason }: Unknown): DeclineReason =>
+  reason === 'deadline' ? 'out-of-time' : `${dependency}-unavailable`;
+
 function refusalOf(deadline: Deadline, hold: Hold | Unknown): DeclineReason | null {
   if (hold.status === 'refused') return 'insufficient-funds';
-  if (hold.status === 'unknown') return 'cuentas-unavailable';
+  if (hold.status === 'unknown') return silenceOf('cuentas', hold);
   return hold.status === 'held' && !deadline.isOver ? null : 'out-of-time';
 }
 
@@ -90,7 +95,7 @@ export function paymentStore(database: Database, onReleaseOwed: () => void): Pay
   return {
     start: (deadline, purchase) => start(deadline, { ...purchase, id: idOf(purchase) }),
     decline: (deadline, { id, cardId }, verdict) => {
-      const refusal = verdict.status === 'fraud' ? 'fraud' : 'antifraude-unavailable';
+      const refusal = verdict.status === 'unknown' ? silenceOf('antifraude', verdict) : 'fraud';
       return record(deadline, { id, cardId, refusal, mayBeHeld: false });
     },
     decide: (deadline, { id, cardId }, hold) =>

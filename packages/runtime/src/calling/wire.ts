@@ -39,8 +39,11 @@ function retryAfterMsOf({ headers }: Reply): number | undefined {
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
 
-/** A service that sheds load is working as designed. Retrying it, or opening a breaker on it, would undo that. */
-const REFUSALS: readonly Reason[] = ['bulkhead-full', 'overloaded', 'circuit-open'];
+/**
+ * A service that sheds load, or stops when its caller's time is up, is working as designed. Retrying it, or
+ * opening a breaker on it, would undo that.
+ */
+const REFUSALS: readonly Reason[] = ['bulkhead-full', 'overloaded', 'circuit-open', 'deadline'];
 
 function failureOf(endpoint: Endpoint, reply: Reply): Error {
   const problem = ProblemDocument.safeParse(jsonOf(reply.text)).data;

@@ -45,13 +45,17 @@ export class Connections {
     this.#pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
   }
 
-  /** Runs one statement, which is its own transaction. If the deadline ends first, its outcome is unknown. */
-  query<Row extends object>(deadline: Deadline, { name, ...statement }: pg.QueryConfig): Promise<Row[]> {
+  /**
+   * Runs one statement, which is its own transaction. If the deadline ends first, its outcome is unknown.
+   * The statement is written once there is a connection, so that any time left that it states is still true.
+   */
+  query<Row extends object>(deadline: Deadline, write: () => pg.QueryConfig): Promise<Row[]> {
     return this.#slots.run(deadline, async () => {
       let client: Client | undefined;
       let isReusable = true;
       try {
         const connected = (client = await this.#connect(deadline));
+        const { name, ...statement } = write();
         const result = await deadline.race(
           () => connected.query<Row>(this.#canPrepare && name ? { name, ...statement } : statement),
           () => cancelOnServer(connected),

@@ -55,7 +55,7 @@ export class Database {
   #limited<Values extends unknown[], Row extends object>(text: string): Operation<Values, Row[]> {
     const share = new Slots(CONNECTIONS_PER_QUERY);
     return (deadline, values) =>
-      share.run(deadline, () => this.#connections.query<Row>(deadline, { text, values }));
+      share.run(deadline, () => this.#connections.query<Row>(deadline, () => ({ text, values })));
   }
 
   #guard<Input, Output>(name: string, statement: Operation<Input, Output>): Operation<Input, Output> {

@@ -40,7 +40,8 @@ export async function migrateWhenReachable(
 ): Promise<void> {
   for (let waitMs = 50; !lifetime.isOver; waitMs = Math.min(waitMs * 2, 1_000)) {
     try {
-      return await migrate(databaseUrl, schema, folder);
+      await migrate(databaseUrl, schema, folder);
+      return;
     } catch (error) {
       if (!FAILURES[reasonOf(error)].isTransient) throw error;
       telemetry.willTryAgain('migration', error);

@@ -19,18 +19,23 @@ const SHARED_LOCK_WAIT_MS = 20;
 /** Postgres reads a timeout of 0 as "none", and a row must fall due even if its caller would wait for ever. */
 const boundedMs = (ms: number): number => Math.min(Math.max(Math.floor(ms), 1), 60_000);
 /** How many of the pool's connections one procedure may leave waiting for locks. */
-const MAX_WAITING_CONNECTIONS = 3;
+const MAX_WAITING_CONNECTIONS = 2;
+
+/** They last for this statement only, so they suit a connection pooler too. */
+const SETTINGS = `
+  set_config('lock_timeout', $1, true) AS lock_timeout,
+  -- Otherwise a plan that was cached while a table was empty goes on scanning it as it grows.
+  set_config('enable_seqscan', 'off', true) AS scans,
+  -- Whatever the server's default, an answer must never be given for a commit that a crash can undo.
+  set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true) AS commits`;
 
 function sqlOf<Input>(name: string, { takes, takesDeadline }: ProcedureSpec<Input>): string {
   const values = Object.values<string | undefined>(takes).map(
     (type, index) => `(call->>${index + 1})::${String(type)}`,
   );
   if (takesDeadline) values.push(`statement_timestamp() + (call->>0)::int * interval '1 ms'`);
-  // Both settings last for this statement only. Without the second, a plan that was cached while a table was
-  // empty goes on scanning it as it grows.
   return `SELECT ${name}(${values.join(', ')}) AS output
-    FROM set_config('lock_timeout', $1, true) AS lock_timeout, set_config('enable_seqscan', 'off', true) AS scans,
-      jsonb_array_elements($2) WITH ORDINALITY AS calls (call, position)
+    FROM ${SETTINGS}, jsonb_array_elements($2) WITH ORDINALITY AS calls (call, position)
     ORDER BY position`;
 }
 
@@ -50,9 +55,15 @@ export function procedure<Input, Output>(
   const waitingRoom = new Slots(MAX_WAITING_CONNECTIONS);
   const sidings = new Map<string, Convoy<Input, Output>>();
 
+  /** Replicas that take their locks in the same order cannot deadlock. Calls for one row keep their turn. */
+  function byRow(one: Call, other: Call): number {
+    const [first, second] = [spec.locks(one.input), spec.locks(other.input)];
+    return first < second ? -1 : Number(first > second);
+  }
+
   /** Settles the calls. If Postgres rolls them back and they can be tried another way, returns them instead. */
   async function send(boarded: Call[], isPatient: boolean): Promise<Call[]> {
-    const calls = boarded.filter(({ deadline }) => !deadline.isOver);
+    const calls = boarded.filter(({ deadline }) => !deadline.isOver).sort(byRow);
     if (calls.length === 0) return [];
     const { deadline, done } = whileAnyoneWaits(calls);
     const statement = (): { name: string; text: string; values: unknown[] } => {
@@ -63,7 +74,7 @@ export function procedure<Input, Output>(
       const lockWaitMs = isPatient ? Math.min(...rows.map(([ms]) => ms as number)) : SHARED_LOCK_WAIT_MS;
       return { name, text, values: [String(lockWaitMs), JSON.stringify(rows)] };
     };
-    const query = (): Promise<{ output: Output }[]> => connections.query(deadline, statement());
+    const query = (): Promise<{ output: Output }[]> => connections.query(deadline, statement);
     try {
       const rows = await (isPatient ? waitingRoom.run(deadline, query) : query());
       rows.forEach(({ output }, index) => calls[index]?.resolve(output));
@@ -81,7 +92,9 @@ export function procedure<Input, Output>(
     let siding = sidings.get(row);
     if (!siding) {
       const travel = async (calls: Call[]): Promise<void> => {
-        for (const alone of await send(calls, true)) await send([alone], true);
+        // Briefly first: most calls only shared a trip with a locked row, and must not queue behind its waiters.
+        const stuck = await send(calls, false);
+        for (const alone of await send(stuck, true)) await send([alone], true);
       };
       sidings.set(row, (siding = new Convoy(travel, () => sidings.delete(row))));
     }

@@ -43,5 +43,6 @@ export function httpServerFor(app: Express): Server {
     app,
   );
   server.maxConnections = 10_000;
-  return server.on('clientError', refuse);
+  // When every connection is taken, the idle ones make way, so that they cannot lock out a terminal for long.
+  return server.on('drop', () => server.closeIdleConnections()).on('clientError', refuse);
 }

@@ -1,15 +1,15 @@
 import { IdempotencyKey, Problem, type Endpoint } from '@bcps/contracts';
-import express, { type Request, type Response } from 'express';
+import express, { type Request, type RequestHandler, type Response } from 'express';
 import type { z } from 'zod';
 
 export const MAX_BODY_BYTES = 16 * 1024;
 
-const parseJson = express.json({ limit: MAX_BODY_BYTES, inflate: false });
+const parseJson: RequestHandler = express.json({ limit: MAX_BODY_BYTES, inflate: false });
 
 function readBody(request: Request, response: Response): Promise<unknown> {
   return new Promise((resolve, reject) => {
-    parseJson(request, response, (error?: Error) => {
-      if (error) reject(error);
+    parseJson(request, response, (error?: unknown) => {
+      if (error) reject(error as Error);
       else if (request.body === undefined && request.is('json') === false) {
         reject(new Problem('not-json', 'Send the body with Content-Type: application/json'));
       } else resolve(request.body);

@@ -30,7 +30,10 @@ export class TroubleLog {
     if (window?.second !== second) {
       this.#windows.set(message, (window = { second, lines: 0, skipped: window?.skipped ?? 0 }));
     }
-    if (++window.lines > MAX_LINES_A_SECOND) return void window.skipped++;
+    if (++window.lines > MAX_LINES_A_SECOND) {
+      window.skipped++;
+      return;
+    }
     this.#log[level]({ ...fields(), ...(window.skipped > 0 && { skippedLines: window.skipped }) }, message);
     window.skipped = 0;
   }

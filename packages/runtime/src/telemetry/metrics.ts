@@ -72,18 +72,23 @@ export class Metrics {
   count(crossing: string, event: DefenceEvent): void {
     switch (event.type) {
       case 'retrying':
-        return this.#retries.add(1, { crossing, cause: event.reason });
+        this.#retries.add(1, { crossing, cause: event.reason });
+        break;
       case 'timed-out':
-        return this.#timeouts.add(1, { crossing });
+        this.#timeouts.add(1, { crossing });
+        break;
       case 'refused':
-        return this.#refusals.add(1, { crossing, defence: event.defence, reason: event.reason });
+        this.#refusals.add(1, { crossing, defence: event.defence, reason: event.reason });
+        break;
       case 'fell-back':
-        return this.#fallbacks.add(1, { crossing, cause: event.reason });
+        this.#fallbacks.add(1, { crossing, cause: event.reason });
+        break;
       case 'queued':
-        return this.#queueing.record(event.waitedMs / 1_000, { crossing, defence: event.defence });
+        this.#queueing.record(event.waitedMs / 1_000, { crossing, defence: event.defence });
+        break;
       case 'gave-up':
       case 'breaker-changed':
-        return;
+        break;
     }
   }
 
