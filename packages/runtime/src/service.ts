@@ -71,50 +71,46 @@ export async function startService(service: Service, options: ServiceOptions): P
     every: (name, intervalMs, round) => jobs.every(name, intervalMs, round),
   });
 
+  const close = async (): Promise<void> => {
+    await Promise.all(opened.map(async (resource) => resource.close()));
+    await telemetry.close();
+  };
+
   const stopping = new Cancellation();
   let isReady = false;
-  const { promise: ready, resolve: becomeReady } = deferred();
   const server = await serve(service.name, routes, config, telemetry, {
-    whenStarted: (deadline) =>
-      isReady
-        ? undefined
-        : deadline
-            .atMost(START_UP_WAIT_MS)
-            .race(() => ready)
-            .catch(() =>
-              Promise.reject(new Problem('unavailable', `${service.name} is waiting for Postgres`)),
-            ),
+    whenStarted: (deadline) => (isReady ? undefined : waitFor(ready, deadline, service.name)),
     isHealthy: async () => isReady && !stopping.aborted && (await (database?.isReachable() ?? true)),
+  }).catch(async (error: unknown) => {
+    await close();
+    throw error;
   });
 
-  becomeReady(
-    (async () => {
-      const lifetime = Deadline.endless.cancelledBy(stopping);
-      if (service.migrations) {
-        await migrateWhenReachable(lifetime, databaseUrl(), service.name, service.migrations, telemetry);
-      }
-      if (lifetime.isOver) return;
-      jobs.start();
-      isReady = true;
-      telemetry.log.info({ url: server.url }, 'ready');
-    })(),
-  );
+  async function prepare(lifetime: Deadline): Promise<void> {
+    if (service.migrations) {
+      await migrateWhenReachable(lifetime, databaseUrl(), service.name, service.migrations, telemetry);
+    }
+    if (lifetime.isOver) return;
+    jobs.start();
+    isReady = true;
+    telemetry.log.info({ url: server.url }, 'ready');
+  }
+  const ready: Promise<void> = prepare(Deadline.endless.cancelledBy(stopping));
 
-  return {
-    url: server.url,
-    ready,
-    async stop() {
-      stopping.cancel();
-      await server.drain();
-      await jobs.stop();
-      await Promise.all(opened.map(async (resource) => resource.close()));
-      await telemetry.close();
-    },
-  };
+  async function stop(): Promise<void> {
+    stopping.cancel();
+    await server.drain();
+    await jobs.stop();
+    await close();
+  }
+  let stopped: Promise<void> | undefined;
+  return { url: server.url, ready, stop: () => (stopped ??= stop()) };
 }
 
-function deferred(): { promise: Promise<void>; resolve: (result: Promise<void>) => void } {
-  let resolve!: (result: Promise<void>) => void;
-  const promise = new Promise<void>((settle) => (resolve = settle));
-  return { promise, resolve };
+async function waitFor(ready: Promise<void>, deadline: Deadline, name: ServiceName): Promise<void> {
+  try {
+    await deadline.atMost(START_UP_WAIT_MS).race(() => ready);
+  } catch {
+    throw new Problem('unavailable', `${name} is waiting for Postgres`);
+  }
 }

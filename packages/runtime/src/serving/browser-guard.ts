@@ -9,7 +9,11 @@ export function isOwnHost(hostHeader: string | undefined, allowedHosts: readonly
 }
 
 /** The bank has no customer authentication, so without this any page open in a browser could block a card. */
-export function refuseWebPages({ headers }: IncomingMessage, allowedHosts: readonly string[]): void {
+export function refuseWebPages(request: IncomingMessage, allowedHosts: readonly string[]): void {
+  const { headers } = request;
+  if (headers.host === undefined && request.httpVersion === '1.1') {
+    throw new Problem('invalid-request', 'HTTP/1.1 requires a Host header');
+  }
   if (!isOwnHost(headers.host, allowedHosts)) {
     throw new Problem('forbidden', 'This host name is not in ALLOWED_HOSTS');
   }

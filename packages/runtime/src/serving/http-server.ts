@@ -36,6 +36,8 @@ export function httpServerFor(app: Express): Server {
       IncomingMessage: AppRequest,
       ServerResponse: AppResponse,
       requestTimeout: 5_000,
+      // The app checks it, because Node's own refusal would not be a problem document.
+      requireHostHeader: false,
       connectionsCheckingInterval: 1_000,
       // Longer than any client's, so that the client is the one to close and never writes to a closing socket.
       keepAliveTimeout: 65_000,
@@ -43,6 +45,8 @@ export function httpServerFor(app: Express): Server {
     app,
   );
   server.maxConnections = 10_000;
+  // An unknown `Expect` may be ignored, which beats Node's empty 417.
+  server.on('checkExpectation', (request, response) => server.emit('request', request, response));
   // When every connection is taken, the idle ones make way, so that they cannot lock out a terminal for long.
   return server.on('drop', () => server.closeIdleConnections()).on('clientError', refuse);
 }
