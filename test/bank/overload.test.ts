@@ -1,0 +1,80 @@
+import { once } from 'node:events';
+import { IncomingMessage, ServerResponse } from 'node:http';
+import { connect } from 'node:net';
+import { describe, expect, test } from '@jest/globals';
+import { httpServerFor } from '../../packages/runtime/src/serving/http-server.ts';
+import { useBank } from '../support/bank.ts';
+import { listening, problemOf, request, sendRaw } from '../support/http.ts';
+import { metric } from '../support/metrics.ts';
+import { eventually, times } from '../support/waiting.ts';
+
+const bank = useBank();
+
+describe('a saturated bank', () => {
+  test('refuses the excess with Retry-After, holds nothing for it, and still answers its operators', async () => {
+    const eva = await bank.customer();
+    const stuck = bank.gateBefore('authorizing');
+    const answers = [];
+    const payments = times(40, async () => answers.push(await eva.purchase(1_00).send()));
+    await eventually(() => expect(answers).toHaveLength(16));
+
+    for (const answer of answers) {
+      expect(answer).toMatchObject({ status: 503, headers: { 'retry-after': '1' } });
+      expect(answer.body).toMatchObject({ isTransient: true, reason: 'bulkhead-full' });
+    }
+    for (const path of ['/healthz', '/readyz', '/metrics', '/openapi.json']) {
+      for (const service of [bank.gateway, bank.tarjetas]) expect((await service.get(path)).status).toBe(200);
+    }
+    // Retrying a refusal would add the very load that it sheds.
+    expect(await metric(bank.gateway, 'bcps_retries_total')).toBe(0);
+
+    stuck.open();
+    await payments;
+    await bank.settled();
+    const approved = answers.filter(({ body }) => body.status === 'approved');
+    expect(await eva.money()).toEqual({ balance: 100_00, held: approved.length * 1_00 });
+  });
+
+  test('a terminal that has gone wrong gets 429, can still reverse, and costs the others nothing', async () => {
+    const [runaway, eva] = [await bank.customer(), await bank.customer()];
+    bank.intercept('accepting', async (deadline, input, next) =>
+      input.terminalId === runaway.terminalId ? { id: 'x', status: 'declined' } : next(deadline, input),
+    );
+    const refusal = await eventually(async () => {
+      const answers = await times(150, () => runaway.purchase().send());
+      expect(answers.map(problemOf)).toContain('429 rate-limited');
+      return answers.find(({ status }) => status === 429);
+    });
+    expect(refusal.headers['retry-after']).toBe('1');
+    expect((await runaway.purchase().reverse()).status).toBe(202);
+    expect((await eva.purchase().send()).body.status).toBe('approved');
+  });
+});
+
+describe('slow and idle clients', () => {
+  test('are cut off after 5 s, and take nothing from payments meanwhile', async () => {
+    const eva = await bank.customer();
+    const head = 'POST /payments HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\n';
+    const beginnings = ['', head, `${head}content-length: 99\r\n\r\n{`];
+    const dawdlers = times(300, (index) => sendRaw(bank.gateway.url, beginnings[index % 3]));
+    expect((await eva.purchase().send()).body.status).toBe('approved');
+    for (const answer of await dawdlers) expect(answer).toMatch(/^HTTP\/1.1 408 .*request-timeout/s);
+  });
+
+  test('make way when they have taken every connection', async () => {
+    const app = Object.assign((_request, response) => response.end(), { request: {}, response: {} });
+    Object.setPrototypeOf(app.request, IncomingMessage.prototype);
+    Object.setPrototypeOf(app.response, ServerResponse.prototype);
+    const server = await listening(Object.assign(httpServerFor(app), { maxConnections: 3 }));
+    try {
+      await times(3, () => {
+        const socket = connect(server.port, '127.0.0.1').on('error', () => undefined);
+        socket.write('GET / HTTP/1.1\r\nhost: localhost\r\n\r\n');
+        return once(socket, 'data');
+      });
+      await eventually(async () => expect((await request(server.url, 'GET', '/')).status).toBe(200));
+    } finally {
+      await server.stop();
+    }
+  });
+});
