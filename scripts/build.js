@@ -13,6 +13,8 @@ const services = ['tpv-gateway', 'tarjetas', 'antifraude', 'cuentas'];
 const programs = {
   bcps: 'lab/src/cli/main.ts',
   host: 'lab/src/host/main.ts',
+  lab: 'lab/src/compose/lab.ts',
+  front: 'lab/src/compose/front.ts',
   'postgres-keeper': 'lab/src/postgres/keeper.ts',
   ...Object.fromEntries(services.map((name) => [name, `services/${name}/src/main.ts`])),
 };

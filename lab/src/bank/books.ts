@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { migrate } from '@bcps/runtime';
+import pg from 'pg';
+import type { Sighting } from '../link-messages.ts';
+import { AUDIT_SQL, FINDING_NAMES, type Audit, type AuditRow } from './audit.ts';
+
+/** Time for a reversal that is already on its way to free its money. */
+const REVERSAL_GRACE_MS = 1_500;
+const MAX_UNWRITTEN = 200_000;
+
+const RECORD = `
+  INSERT INTO lab.sightings AS old (terminal_id, idempotency_key, saw, weight)
+  SELECT DISTINCT ON (1, 2) * FROM unnest($1::text[], $2::text[], $3::text[], $4::smallint[]) ORDER BY 1, 2, 4 DESC
+  ON CONFLICT (terminal_id, idempotency_key) DO UPDATE SET saw = excluded.saw, weight = excluded.weight
+  WHERE excluded.weight > old.weight`;
+
+const UNFINISHED = `
+  SELECT (SELECT count(*) FROM tarjetas.payments WHERE release_at IS NOT NULL)::int AS "releasesOwed",
+    (SELECT count(*) FROM cuentas.transfers WHERE status = 'pending' AND from_account_id = ANY ($1))::int AS "transfersPending"`;
+
+/** The lab's own view of a bank's database. Unlike a service, it may read every schema. */
+export class Books {
+  readonly #url: string;
+  readonly #pool: pg.Pool;
+  #unwritten: (Sighting & { weight: number })[] = [];
+  #writing: Promise<unknown> = Promise.resolve();
+  #opened: Promise<void> | undefined;
+
+  constructor(databaseUrl: string) {
+    this.#url = databaseUrl;
+    this.#pool = new pg.Pool({ connectionString: databaseUrl, max: 4, connectionTimeoutMillis: 5_000 });
+    this.#pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
+  }
+
+  async query<Row extends object>(text: string, values: unknown[] = []): Promise<Row[]> {
+    this.#opened ??= this.#open().catch((error: unknown) => {
+      this.#opened = undefined;
+      throw error;
+    });
+    await this.#opened;
+    return (await this.#pool.query<Row>(text, values)).rows;
+  }
+
+  /** If Postgres is away, they are kept and written with the next ones. */
+  record(sightings: readonly Sighting[], source: 'terminal' | 'gateway'): void {
+    if (sightings.length === 0 || this.#unwritten.length > MAX_UNWRITTEN) return;
+    for (const sighting of sightings) {
+      this.#unwritten.push({
+        ...sighting,
+        weight: (source === 'terminal' ? 2 : 0) + Number(sighting.saw === 'approved'),
+      });
+    }
+    this.#flush().catch(() => undefined);
+  }
+
+  /** An orphan counts if it exists now and, being new, is still there a moment later. */
+  async audit(accountIds: readonly string[] | null = null): Promise<Audit> {
+    await this.#flush();
+    let row = await this.#auditOnce(accountIds, null);
+    if (row.hasRecentOrphans) {
+      await sleep(REVERSAL_GRACE_MS);
+      row = await this.#auditOnce(accountIds, row.asOf);
+    }
+    const { asOf, hasRecentOrphans, ...findings } = row;
+    return { isClean: FINDING_NAMES.every((name) => findings[name].count === 0), ...findings };
+  }
+
+  /** Work that the bank's background jobs have still to do. */
+  async unfinished(
+    accountIds: readonly string[],
+  ): Promise<{ releasesOwed: number; transfersPending: number }> {
+    return only(await this.query(UNFINISHED, [accountIds]));
+  }
+
+  async close(): Promise<void> {
+    await this.#flush().catch(() => undefined);
+    await this.#pool.end();
+  }
+
+  async #open(): Promise<void> {
+    await migrate(this.#url, 'lab', new URL('../../migrations', import.meta.url));
+    // By then the hold that a sighting was about has expired, and its payment has been pruned.
+    await this.#pool.query(`DELETE FROM lab.sightings WHERE seen_at < now() - interval '60 days'`);
+  }
+
+  async #auditOnce(accountIds: readonly string[] | null, asOf: string | null): Promise<AuditRow> {
+    return only(await this.query<AuditRow>(AUDIT_SQL, [accountIds, asOf]));
+  }
+
+  #flush(): Promise<void> {
+    const write = async (): Promise<void> => {
+      const batch = this.#unwritten.splice(0);
+      if (batch.length === 0) return;
+      const columns = (['terminalId', 'key', 'saw', 'weight'] as const).map((name) =>
+        batch.map((each) => each[name]),
+      );
+      await this.query(RECORD, columns).catch((error: unknown) => {
+        this.#unwritten = batch.concat(this.#unwritten);
+        throw error;
+      });
+    };
+    const written = this.#writing.then(write, write);
+    this.#writing = written.catch(() => undefined);
+    return written;
+  }
+}
+
+function only<Row>([row]: Row[]): Row {
+  if (!row) throw new Error('The query returned no row');
+  return row;
+}

@@ -1,0 +1,5 @@
+import type { Command } from 'commander';
+
+export function addDoctor(_program: Command): void {
+  return;
+}

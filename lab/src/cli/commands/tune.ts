@@ -1,0 +1,5 @@
+import type { Command } from 'commander';
+
+export function addTune(_program: Command): void {
+  return;
+}

@@ -1,0 +1,3 @@
+export const EXIT_STATUS = { held: 0, failed: 1, usage: 2, invalid: 3 } as const;
+
+export const exitWith = (status: number): void => void (process.exitCode = status);

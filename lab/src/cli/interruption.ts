@@ -1,0 +1,13 @@
+/** Aborts on the first Ctrl-C or SIGTERM, so that the command can tidy up. A second one ends the process at once. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    let firstAtMs: number | undefined;
+    process.on(signal, () => {
+      // A package manager in between passes on the Ctrl-C that this process has just had itself.
+      if (Date.now() - (firstAtMs ??= Date.now()) > 500) process.exit(130);
+      controller.abort();
+    });
+  }
+  return controller.signal;
+}

@@ -1,0 +1,52 @@
+id: orphaned-hold
+title: The purchase failed, and the money is still held
+question: >
+  Antifraude takes 8 s, and Tarjetas has a timeout of 10 s on it. Ana pays 60 €, and the till gives up after
+  5 s. What happens to her money?
+why: >
+  A timeout knows nothing of the caller: Tarjetas went on for 3 s after the till had said "failed", and then
+  held the money. A deadline travels with the request, so the work stops while the till is still listening.
+cost: >
+  The payment is still lost, and its slot is still busy for almost 5 s. A deadline saves work; it cannot bring
+  back an answer that is lost on its way.
+
+settings:
+  preset: naive
+  screening: { timeout: 10s, fallback: true }
+
+traffic:
+  - { who: shops, rate: 5, from: 1s, until: 5s }
+  - { who: ana, at: 2s, amountCents: 6000 }
+  - { who: luis, does: block, at: 4s }
+
+timeline:
+  - { at: 0s, set: { faults: { antifraude: { latency: slow } } } }
+
+show:
+  payments.approvedShare: Payments approved
+  luis.maxMs: Luis's block took
+  slots.peakBusy: Slots busy, of 28
+  slots.abandonedMs: Work for callers who had left
+  ana.orphanedCents: Held for Ana's failed purchase
+  audit.orphanedHoldsCents: Orphaned in all
+
+arms:
+  - name: timeout-only
+    role: broken
+    label: 10 s timeout
+    expect:
+      ana.failed: 1
+      ana.orphanedCents: 6000
+      audit.orphanedHolds: 21
+      slots.abandonedMs: { min: 50s }
+
+  - name: deadline
+    role: fixed
+    label: Deadline
+    settings:
+      deadline: true
+    expect:
+      payments.approved: 0
+      audit.findings: 0
+      # Recording a decline can take a moment past the deadline on a busy machine.
+      slots.abandonedMs: { max: 500ms }
