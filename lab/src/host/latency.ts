@@ -9,11 +9,30 @@ const MAX_MS = 60_000;
 const Z90 = 1.2816;
 const Z99 = 2.3263;
 
+/** Between two rows the calls are spread evenly. Beyond the first and the last, they take that row's time. */
+export function quantileMsOf(rows: readonly (readonly [number, number])[], share: number): number {
+  const next = rows.findIndex(([upTo]) => upTo >= share);
+  const [toShare, toMs] = rows.at(next) ?? [0, 0];
+  const [fromShare, fromMs] = rows[next - 1] ?? [toShare, toMs];
+  if (fromShare === toShare) return toMs;
+  return fromMs + ((toMs - fromMs) * (share - fromShare)) / (toShare - fromShare);
+}
+
+/** The median and the 99th percentile, as stated. */
+export function percentilesOf(latency: Faults['latency']): { p50: number; p99: number } {
+  if (Array.isArray(latency)) return { p50: quantileMsOf(latency, 0.5), p99: quantileMsOf(latency, 0.99) };
+  if (typeof latency === 'object') return latency;
+  if (latency === 'sluggish') return { p50: 150, p99: 1_000 };
+  const ms = latencyMsOf(latency, () => 0);
+  return { p50: ms, p99: ms };
+}
+
 /** How long one call takes. `chance` gives a different seeded number for each name. */
 export function latencyMsOf(latency: Faults['latency'], chance: (name: string) => number): number {
   if (typeof latency === 'number') return latency;
   if (latency === 'normal') return NORMAL_MS;
   if (latency === 'slow') return SLOW_MS;
+  if (Array.isArray(latency)) return quantileMsOf(latency, chance('quantile'));
 
   const z = normalFrom(chance('radius'), chance('angle'));
   // A median of 150 ms, a tenth over 300 ms and a hundredth over 1 s. No one log-normal has all three.

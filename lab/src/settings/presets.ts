@@ -43,6 +43,7 @@ const { maxKeys, ...rateLimit } = declared(gateway.accepting, 'rateLimit') || {}
 const safe = Settings.parse({
   preset: 'safe',
   seed: 1,
+  sizedFor: { rate: 5 },
   deadline: true,
   idempotency: true,
   reversals: true,
@@ -92,6 +93,7 @@ const WIDE = { slots: 256, queue: 256, maxWait: 500 };
 const highVolume: Settings = {
   ...safe,
   preset: 'high-volume',
+  sizedFor: { rate: 1_000 },
   gateway: {
     rateLimit: { perSecond: 10_000, burst: 10_000 },
     shedding: { maxInFlight: 256, minRemaining: 20 },

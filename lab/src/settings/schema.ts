@@ -59,10 +59,22 @@ const Percentiles = z
   .strictObject({ p50: Span, p90: Span, p99: Span })
   .refine(({ p50, p90, p99 }) => p50 <= p90 && p90 <= p99, 'Must have p50 ≤ p90 ≤ p99');
 
+/** Rows of a share of the calls and the time within which that share is answered. */
+const Quantiles = z
+  .array(z.tuple([Share, Wait], 'Expected a share and a duration, such as [99%, 1s]'))
+  .min(2)
+  .max(200)
+  .refine(
+    (rows) => rows.every(([share, ms], row) => rows.slice(0, row).every(([s, t]) => s <= share && t <= ms)),
+    'Neither the shares nor the durations may fall from one row to the next',
+  );
+
+export const Latency = z.union([z.enum(LATENCY_MODES), Percentiles, Quantiles, Wait], {
+  error: 'Expected normal, sluggish, slow, a duration, {p50, p90, p99}, or rows of [share, duration]',
+});
+
 const Faults = z.strictObject({
-  latency: z.union([z.enum(LATENCY_MODES), Percentiles, Wait], {
-    error: 'Expected normal, sluggish, slow, a duration, or {p50, p90, p99}',
-  }),
+  latency: Latency,
   errorRate: Share,
   /** Each replica fails this many calls, counted from when it is set. */
   failNext: count(0, 1_000_000),
@@ -82,6 +94,8 @@ export const Seed = count(0, 2 ** 32 - 1);
 export const Settings = z.strictObject({
   preset: z.enum(PRESET_NAMES),
   seed: Seed,
+  /** The payments a second that the numbers are meant for. It sends nothing: `bcps check` does its sums with it. */
+  sizedFor: z.strictObject({ rate: decimal(0.01, 1_000_000) }),
   deadline: z.boolean(),
   idempotency: z.boolean(),
   reversals: z.boolean(),
@@ -122,5 +136,6 @@ export const Settings = z.strictObject({
 });
 
 export type Settings = z.output<typeof Settings>;
+export type Latency = z.output<typeof Latency>;
 export type Faults = z.output<typeof Faults>;
 export type CrossingSettings = Settings[CrossingName];
