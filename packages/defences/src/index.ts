@@ -1,4 +1,4 @@
-export { JITTERS, STRATEGIES, type Jitter, type Strategy } from './backoff.ts';
+export { backoff, JITTERS, STRATEGIES, type Jitter, type Strategy } from './backoff.ts';
 export { breaker, BREAKER_STATES, type BreakerNumbers } from './breaker.ts';
 export { budget, type BudgetNumbers } from './budget.ts';
 export { bulkhead, type BulkheadNumbers } from './bulkhead.ts';
