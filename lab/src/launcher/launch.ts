@@ -15,6 +15,8 @@ export interface LaunchOptions {
   /** Without it, nothing is kept. */
   readonly dataDir?: string;
   readonly settings?: Settings | undefined;
+  /** Further addresses at which the services reach each other, besides the replicas' own. */
+  readonly detours?: Partial<Urls>;
   readonly onOutput?: ReplicaSpec['onOutput'];
   readonly onDeath?: ReplicaSpec['onDeath'];
 }
@@ -80,7 +82,10 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
     let casualty: Replica | undefined;
     const replicas = banks.flatMap(({ address }) => {
       const peers = Object.fromEntries(
-        SERVICE_NAMES.map((service) => [variableFor(service), address.urls[service].join(',')]),
+        SERVICE_NAMES.map((service) => [
+          variableFor(service),
+          [...address.urls[service], ...(options.detours?.[service] ?? [])].join(','),
+        ]),
       );
       const env = { ...process.env, ...peers, LAB_URL: url, DATABASE_URL: address.databaseUrl };
       const onDeath: ReplicaSpec['onDeath'] = (replica, cause) => {
