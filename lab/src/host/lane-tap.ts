@@ -16,6 +16,7 @@ const empty = (): LaneReport => ({
 
 function nameOf(event: DefenceEvent): string {
   if (event.type === 'refused') return `refused.${event.defence}`;
+  if (event.type === 'gave-up' && event.because === 'budget') return 'gave-up.budget';
   return event.type === 'breaker-changed' ? `breaker.${event.state}` : event.type;
 }
 
