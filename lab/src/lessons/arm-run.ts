@@ -29,6 +29,13 @@ const TRANSFERS = `
   SELECT from_account_id AS "accountId", status, count(*)::int FROM cuentas.transfers
   WHERE from_account_id = ANY ($1) GROUP BY 1, 2`;
 
+const ACCOUNTS = `
+  SELECT id AS "accountId", held.*, paid.* FROM unnest($1::text[]) AS accounts (id),
+    LATERAL (SELECT count(*)::int AS holds, coalesce(sum(amount_cents), 0)::float8 AS "heldCents" FROM cuentas.holds
+             WHERE account_id = accounts.id AND status = 'held' AND expires_at > now()) AS held,
+    LATERAL (SELECT coalesce(-sum(amount_cents), 0)::float8 AS "paidCents" FROM cuentas.journal
+             WHERE ledger = accounts.id AND amount_cents < 0) AS paid`;
+
 function idOf(arrival: Arrival): string | undefined {
   if (arrival.does === 'pay') return idFrom('pay', arrival.purchase.terminalId, arrival.purchase.key);
   return arrival.does === 'transfer'
@@ -180,6 +187,7 @@ export class ArmRun {
     await this.#settle(accountIds);
     const audit = await this.#bank.audit(accountIds);
     const transfers = await this.#bank.books.query<Evidence['transfers'][number]>(TRANSFERS, [accountIds]);
+    const accounts = await this.#bank.books.query<Evidence['accounts'][number]>(ACCOUNTS, [accountIds]);
 
     const calls = this.#arrivals.flatMap((arrival, position): Call[] => {
       const observation = this.#observed.get(position);
@@ -191,6 +199,14 @@ export class ArmRun {
         : [];
       return [{ who: arrival.who, does: arrival.does, atMs: arrival.atMs, id, ...outcome, faults }];
     });
-    return { calls, recorder, audit, cast: this.#cast, transfers, faultAtMs: this.#changes[0]?.atMs ?? 0 };
+    return {
+      calls,
+      recorder,
+      audit,
+      cast: this.#cast,
+      transfers,
+      accounts,
+      faultAtMs: this.#changes[0]?.atMs ?? 0,
+    };
   }
 }

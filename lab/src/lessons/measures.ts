@@ -25,6 +25,8 @@ export interface Evidence {
   readonly cast: Cast;
   /** How the transfers stand in Postgres at the end. */
   readonly transfers: readonly { accountId: string; status: string; count: number }[];
+  /** How each of the run's accounts stands in Postgres at the end. */
+  readonly accounts: readonly { accountId: string; holds: number; heldCents: number; paidCents: number }[];
   /** When the first step of the timeline took effect. */
   readonly faultAtMs: number;
 }
@@ -50,6 +52,8 @@ export const RESERVED_NAMES: readonly string[] = [
   ...CROSSINGS,
 ];
 
+const PEAK_WITHIN_MS = 500;
+
 const ratio = (part: number, whole: number): Measurement => ({
   value: whole ? part / whole : undefined,
   samples: whole,
@@ -67,9 +71,30 @@ const owns = ({ cast }: Evidence, calls: readonly Call[], accountId: string): bo
     cast.get(who)?.some((each) => each.accountId === accountId),
   );
 
+const inTheBooks =
+  (column: 'holds' | 'heldCents' | 'paidCents') =>
+  (calls: readonly Call[], evidence: Evidence): number =>
+    sum(
+      evidence.accounts.filter((each) => owns(evidence, calls, each.accountId)).map((each) => each[column]),
+    );
+
+/** From the first of these calls until the last. They are in order of time. */
+const spanMsOf = (calls: readonly Call[]): number => (calls.at(-1)?.atMs ?? 0) - (calls[0]?.atMs ?? 0);
+
+function whileSending(calls: readonly Call[], instantsMs: readonly number[]): number[] {
+  const fromMs = calls[0]?.atMs ?? 0;
+  return instantsMs.filter((atMs) => fromMs <= atMs && atMs < fromMs + spanMsOf(calls));
+}
+
+const antifraudeCallsDuring = (calls: readonly Call[], { recorder }: Evidence): number[] =>
+  whileSending(calls, recorder.lane('judging').attemptsAtMs);
+
 const OF_ANY_CALLS: Measures<readonly Call[]> = {
   sent: (calls) => calls.length,
   failed: (calls) => having(calls, 'failed').length,
+  attempts: (calls) => sum(calls.map(({ attempts }) => attempts)),
+  faultHits: (calls) => sum(calls.map(({ faults }) => faults.length)),
+  minMs: (calls) => percentile(durationsOf(calls), 0),
   p50Ms: (calls) => timeAt(calls, 0.5),
   p99Ms: (calls) => timeAt(calls, 0.99),
   maxMs: (calls) => percentile(durationsOf(calls), 1),
@@ -91,6 +116,22 @@ const OF_STREAMS: Record<Stream['does'], Measures<readonly Call[]>> = {
     declined: (calls) => having(calls, 'declined').length,
     approvedShare: (calls) => ratio(having(calls, 'approved').length, calls.length),
     lostShare: (calls) => ratio(calls.length - having(calls, 'approved').length, calls.length),
+    approvedPerSecond: (calls) => ({
+      value: ratio(1_000 * having(calls, 'approved').length, spanMsOf(calls)).value,
+      samples: calls.length,
+    }),
+    antifraudeLoad: (calls, evidence) =>
+      ratio(
+        antifraudeCallsDuring(calls, evidence).length,
+        whileSending(
+          calls,
+          paymentsOf(evidence).map(({ atMs }) => atMs),
+        ).length,
+      ),
+    antifraudePeak: (calls, evidence) =>
+      spanMsOf(calls) > 0 ? peakWithin(antifraudeCallsDuring(calls, evidence), PEAK_WITHIN_MS) : undefined,
+    holds: inTheBooks('holds'),
+    heldCents: inTheBooks('heldCents'),
     orphanedCents: (calls, evidence) =>
       sum(
         evidence.audit.orphansByAccount
@@ -106,6 +147,8 @@ const OF_STREAMS: Record<Stream['does'], Measures<readonly Call[]>> = {
     rejected: endingAs('rejected'),
     pending: endingAs('pending'),
     needsReview: endingAs('needs-review'),
+    heldCents: inTheBooks('heldCents'),
+    paidCents: inTheBooks('paidCents'),
   },
 };
 
@@ -115,6 +158,7 @@ const OF_CROSSINGS: Measures<LaneTotals> = {
   calls: ({ calls }) => calls,
   attempts: ({ attempts }) => attempts,
   retries: times('retrying'),
+  budgetRefusals: times('gave-up.budget'),
   timeouts: times('timed-out'),
   bulkheadRefusals: times('refused.bulkhead'),
   breakerRefusals: times('refused.breaker'),

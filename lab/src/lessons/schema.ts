@@ -61,6 +61,15 @@ const Arm = z.strictObject({
     .refine((checks) => Object.keys(checks).length > 0, 'Expect something'),
 });
 
+/** For the console. `labels` goes from the English label of an arm or a row to the Spanish one. */
+const Translation = z.strictObject({
+  title: Prose,
+  question: Prose,
+  why: Prose.optional(),
+  cost: Prose.optional(),
+  labels: z.record(z.string(), z.string().trim().min(1).max(80)).default({}),
+});
+
 export const Lesson = z.strictObject(
   {
     id: Slug,
@@ -82,6 +91,7 @@ export const Lesson = z.strictObject(
     /** The rows of the comparison, as measure and label. By default, everything that an arm expects. */
     show: z.record(z.string(), z.string().trim().min(1).max(60)).optional(),
     arms: z.array(Arm).min(2).max(4),
+    es: Translation.optional(),
   },
   { error: ({ code }) => (code === 'invalid_type' ? 'Expected a lesson, as keys and values' : undefined) },
 );

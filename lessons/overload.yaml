@@ -1,0 +1,62 @@
+id: overload
+title: One terminal floods the bank
+question: >
+  Antifraude can answer 5 calls a second. A terminal with a bug sends 48 payments a second, and the quiet shops send
+  2. Does the bank at least approve 5 a second?
+why: >
+  A bank that accepts everything queues everything, and each answer comes after its caller has given up. Shedding
+  admits only what can finish in time, but the flood takes most of the places. A rate limit for each terminal, in
+  front of it, makes the flood use up its own allowance and nobody else's.
+cost: The limit refuses a busy terminal even when there is room, so some capacity goes unused.
+
+settings:
+  preset: naive
+  screening: { timeout: 2s, fallback: true }
+
+traffic:
+  - { who: flood, rate: 48, from: 1s, until: 16s, terminals: 1, spacing: random }
+  - { who: shops, rate: 2, from: 1s, until: 16s }
+
+timeline:
+  - { at: 0s, set: { faults: { antifraude: { latency: 200ms, capacity: { workers: 1, queue: 10000 } } } } }
+
+# The broken bank would take most of a minute to work through its queue.
+settle: 1s
+
+show:
+  payments.approvedPerSecond: Approved a second, of a possible 5
+  shops.approvedShare: Quiet shops' payments approved
+  shops.p50Ms: Their median wait
+  gateway.shed: Shed
+  gateway.rateLimited: Refused by the rate limit
+
+arms:
+  - name: accept-all
+    role: broken
+    label: Accept everything
+    expect:
+      payments.approvedPerSecond: { max: 1.25 }
+      shops.approvedShare: { max: 15% }
+      screening.timeouts: { min: 100 }
+      slots.peakBusy: 28
+
+  - name: shedding
+    role: other
+    label: Shedding alone
+    settings:
+      gateway: { shedding: { maxInFlight: 7 } }
+    expect:
+      payments.approvedPerSecond: { min: 4 }
+      shops.approvedShare: { max: 50% }
+      gateway.shed: { min: 600 }
+
+  - name: limit-and-shedding
+    role: fixed
+    label: Limit and shedding
+    settings:
+      gateway: { rateLimit: { perSecond: 2.5, burst: 2 }, shedding: { maxInFlight: 7 } }
+    expect:
+      payments.approvedPerSecond: { min: 4 }
+      shops.approvedShare: { min: 90% }
+      gateway.rateLimited: { min: 600 }
+      audit.findings: 0

@@ -1,0 +1,49 @@
+id: short-timeout
+title: A timeout that is too short fails good payments
+question: >
+  Antifraude is sluggish but correct: half of its answers take under 150 ms, a tenth over 300 ms and a hundredth
+  over 1 s. Twice the median sounds generous. Is a timeout of 300 ms safe?
+why: >
+  A timeout cannot tell a slow answer from a missing one, so it fails every call in the tail beyond it. Choose it
+  from the dependency's 99th percentile on a bad day, never from its median.
+cost: When Antifraude really hangs, each payment keeps its slot and its customer waiting for the longer timeout.
+
+settings:
+  preset: naive
+  screening: { timeout: 300ms, fallback: true }
+
+traffic:
+  - { who: shops, rate: 20, from: 1s, until: 21s }
+  - { who: hung, at: 23s, count: 5 }
+
+timeline:
+  - { at: 0s, set: { faults: { antifraude: { latency: sluggish } } } }
+  - { at: 22s, set: { faults: { antifraude: { latency: slow } } } }
+
+show:
+  shops.lostShare: Good payments lost
+  screening.timeouts: Timeouts in all
+  shops.p50Ms: Median payment
+  shops.p99Ms: Slowest 1 in 100
+  hung.maxMs: Wait when Antifraude hangs
+
+arms:
+  - name: short
+    role: broken
+    label: 300 ms timeout
+    expect:
+      shops.lostShare: { min: 4%, max: 25% }
+      shops.failed: 0
+      screening.timeouts: { min: 21 }
+      hung.maxMs: { max: 2s }
+
+  - name: above-p99
+    role: fixed
+    label: 2.5 s timeout
+    settings:
+      screening: { timeout: 2.5s }
+    expect:
+      shops.lostShare: { max: 1% }
+      hung.approved: 0
+      hung.minMs: { min: 2.4s }
+      audit.findings: 0
