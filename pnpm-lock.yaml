@@ -4,6 +4,8 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
+pnpmfileChecksum: sha256-Pc2JAJ+Kqta1oAsRsS+hLZPnd2R98FQ/37EeK/oXlwk=
+
 importers:
 
   .:

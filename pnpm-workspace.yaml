@@ -5,6 +5,8 @@ packages:
 
 # `pnpm demo` in a fresh clone installs first.
 verifyDepsBeforeRun: install
+# What it prints while it installs must not get into the output of the command that follows.
+useStderr: true
 
 # These ship their binaries as packages, or are optional speed-ups, so nothing needs compiling.
 ignoredBuiltDependencies:
