@@ -1,6 +1,7 @@
 import { formatMeasure } from '../formats.ts';
-import type { ArmResult, Verdict } from '../lessons/judge.ts';
+import type { Verdict } from '../lessons/judge.ts';
 import type { LessonResult } from '../lessons/run-lesson.ts';
+import { complaintsOf } from '../reports/run-record.ts';
 import { colours, paragraph, plain, table } from './output.ts';
 
 const VERDICTS: Record<Verdict, string> = {
@@ -8,16 +9,6 @@ const VERDICTS: Record<Verdict, string> = {
   failed: colours.red('✗ The lesson did not hold.'),
   invalid: colours.yellow('? The run was invalid, and proves nothing.'),
 };
-
-const complaintsOf = ({ label, invalidBecause, checks }: ArmResult): string[] =>
-  [
-    ...invalidBecause,
-    ...checks
-      .filter(({ isMet }) => !isMet)
-      .map(
-        ({ measure, actual, expected }) => `${measure} was ${actual ?? 'not measured'}, expected ${expected}`,
-      ),
-  ].map((complaint) => `${label}: ${complaint}`);
 
 /** The arms side by side, then why, then the verdict. */
 export function comparisonOf({ rows, arms, why, cost, verdict, errors }: LessonResult): string {

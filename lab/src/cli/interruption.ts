@@ -1,3 +1,5 @@
+import { EXIT_STATUS } from './exit-status.ts';
+
 /** Aborts on the first Ctrl-C or SIGTERM, so that the command can tidy up. A second one ends the process at once. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
@@ -5,7 +7,7 @@ export function interruption(): AbortSignal {
     let firstAtMs: number | undefined;
     process.on(signal, () => {
       // A package manager in between passes on the Ctrl-C that this process has just had itself.
-      if (Date.now() - (firstAtMs ??= Date.now()) > 500) process.exit(130);
+      if (Date.now() - (firstAtMs ??= Date.now()) > 500) process.exit(EXIT_STATUS.interrupted);
       controller.abort();
     });
   }

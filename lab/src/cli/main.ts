@@ -2,6 +2,7 @@
 // Each command's code is loaded when it runs, so that `--help` and the small commands start at once.
 import { Command, CommanderError, Option } from 'commander';
 import { UsageError } from '../usage-error.ts';
+import { productVersion } from '../version.ts';
 import { wholeNumber } from './arguments.ts';
 import { addCheck } from './commands/check.ts';
 import { addDoctor } from './commands/doctor.ts';
@@ -15,6 +16,7 @@ import type { RunOptions } from './run.ts';
 
 const program = new Command('bcps')
   .description('A bank of four real services, for learning how services survive a slow dependency.')
+  .version(productVersion())
   .addHelpText('after', '\nExit status: 0 held, 1 did not hold, 2 wrong call or file, 3 invalid run.')
   .exitOverride();
 
@@ -94,6 +96,13 @@ for (const [action, description] of [
 }
 
 for (const add of [addCheck, addTune, addProbe, addTorture, addDoctor]) add(program);
+
+// A reader that has gone, as `head` does, must not end a command before it has tidied up and written its reports.
+for (const output of [process.stdout, process.stderr]) {
+  output.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE' && error.code !== 'EIO') throw error;
+  });
+}
 
 try {
   await program.parseAsync();

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { LabClient } from '../lab-client.ts';
 import { launch } from '../launcher/launch.ts';
 import { findLesson, LESSON_IDS } from '../lessons/catalogue.ts';
@@ -5,7 +6,9 @@ import { chooseDriver, type Driver } from '../lessons/drivers.ts';
 import { worstOf } from '../lessons/judge.ts';
 import { runLesson, type LessonResult, type Stage } from '../lessons/run-lesson.ts';
 import type { Lesson } from '../lessons/schema.ts';
+import { openReportDirectory } from '../reports/directory.ts';
 import { UsageError } from '../usage-error.ts';
+import { productVersion } from '../version.ts';
 import { comparisonOf } from './comparison.ts';
 import { EXIT_STATUS } from './exit-status.ts';
 import { interruption } from './interruption.ts';
@@ -17,6 +20,7 @@ export interface RunOptions {
   readonly driver?: Driver['name'];
   readonly lab?: string;
   readonly seed: number;
+  readonly out?: string;
   readonly json?: boolean;
 }
 
@@ -62,6 +66,8 @@ export async function run(names: readonly string[], options: RunOptions): Promis
     throw new UsageError(`Name a lesson or a file, or pass --all. There are: ${LESSON_IDS.join(', ')}`);
   const lessons = await Promise.all(chosen.map(findLesson));
   const driver = await chooseDriver(options.driver);
+  const writeReports = options.out === undefined ? undefined : await openReportDirectory(options.out);
+  const startedAt = new Date().toISOString();
   const say = options.json ? mention : print;
   const signal = interruption();
 
@@ -77,7 +83,7 @@ export async function run(names: readonly string[], options: RunOptions): Promis
         lesson,
       );
       clear();
-      if (signal.aborted) return 130;
+      if (signal.aborted) return EXIT_STATUS.interrupted;
       say(comparisonOf(result));
       results.push(result);
     }
@@ -88,5 +94,16 @@ export async function run(names: readonly string[], options: RunOptions): Promis
   const held = results.filter(({ verdict }) => verdict === 'held').length;
   if (results.length > 1) say(`\n${held} of ${results.length} lessons held.`);
   if (options.json) printJson({ driver: driver.name, seed: options.seed, lessons: results.map(summaryOf) });
+  if (writeReports) {
+    const versions = {
+      bcps: productVersion(),
+      node: process.versions.node,
+      system: `${process.platform} ${process.arch}, ${availableParallelism()} cores`,
+      driver: driver.description,
+      bank: venue.description,
+    };
+    const record = { startedAt, seed: options.seed, driver: driver.name, versions, lessons: results };
+    say(`\nWrote ${(await writeReports(record)).join(', ')}`);
+  }
   return EXIT_STATUS[worstOf(results.map(({ verdict }) => verdict))];
 }

@@ -17,10 +17,17 @@ export const CALLER: BaggageKey<Caller> = { name: 'caller' };
 const MEMBER = /(?:^|,)bcps-lab=(\w*):(\d+):([^,]*)/;
 
 function firstSeen(deadline: Deadline, input: unknown, patienceMs: number): Caller {
-  const { terminalId, fromAccountId, idempotencyKey = '' } = (input ?? {}) as Partial<Record<string, string>>;
+  const {
+    terminalId,
+    fromAccountId,
+    idempotencyKey = '',
+    id = '',
+  } = (input ?? {}) as Partial<Record<string, string>>;
   const scope = terminalId ?? fromAccountId;
+  // A capture or a release names its payment outright.
+  const named = /^pay_[0-9a-f]{32}$/.test(id) ? id : '';
   return {
-    paymentId: scope && idempotencyKey ? idFrom(terminalId ? 'pay' : 'trf', scope, idempotencyKey) : '',
+    paymentId: scope && idempotencyKey ? idFrom(terminalId ? 'pay' : 'trf', scope, idempotencyKey) : named,
     label: encodeURIComponent(idempotencyKey),
     leavesAtMs: Date.now() + Math.ceil(Math.min(deadline.remainingMs, patienceMs)),
   };

@@ -19,15 +19,21 @@ export function dialLab(
     labUrl,
   );
   let socket: WebSocket;
+  // Before its first orders, a host would confirm a revision that came from an earlier lab, which counted its own.
+  let hasOrders = false;
   const dial = (): void => {
+    hasOrders = false;
     socket = new WebSocket(url, { handshakeTimeout: 2_000 })
-      .on('message', (data: Buffer) => onOrders(JSON.parse(data.toString()) as Orders))
+      .on('message', (data: Buffer) => {
+        hasOrders = true;
+        onOrders(JSON.parse(data.toString()) as Orders);
+      })
       .on('error', () => undefined) // `close` follows.
       .on('close', () => setTimeout(dial, REDIAL_MS));
   };
   dial();
   return (message) => {
-    if (socket.readyState === WebSocket.OPEN && socket.bufferedAmount < MAX_UNSENT_BYTES)
+    if (hasOrders && socket.readyState === WebSocket.OPEN && socket.bufferedAmount < MAX_UNSENT_BYTES)
       socket.send(JSON.stringify(message));
   };
 }

@@ -76,7 +76,7 @@ export class Switchboard {
     const before = this.#orders;
     const isFresh = orders.presetId !== before.presetId;
     this.#orders = orders;
-    if (isFresh) this.#jitterDraws = 0;
+    if (isFresh || orders.settings.seed !== before.settings.seed) this.#jitterDraws = 0;
     if (orders.resetId !== before.resetId) {
       this.#nextReset.cancel();
       this.#nextReset = new Cancellation();

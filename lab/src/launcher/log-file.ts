@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, renameSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, mkdirSync, openSync, renameSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 
 const MAX_BYTES = 20 * 2 ** 20;
@@ -11,11 +11,14 @@ export function logFile(path: string): (text: string) => void {
     try {
       if (descriptor !== undefined && bytes > MAX_BYTES) {
         closeSync(descriptor);
-        [descriptor, bytes] = [undefined, 0];
+        descriptor = undefined;
         renameSync(path, `${path}.old`);
       }
-      if (descriptor === undefined) mkdirSync(dirname(path), { recursive: true });
-      descriptor ??= openSync(path, 'w', 0o600);
+      if (descriptor === undefined) {
+        mkdirSync(dirname(path), { recursive: true });
+        descriptor = openSync(path, 'a', 0o600);
+        bytes = fstatSync(descriptor).size;
+      }
       bytes += writeSync(descriptor, text);
     } catch {
       // A log that cannot be written must not stop the bank.

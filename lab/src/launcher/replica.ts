@@ -69,6 +69,8 @@ export class Replica {
         onOutput(text);
       });
     }
+    // A process that cannot be started at all says so here, and then closes like any other.
+    child.on('error', (error) => (this.lastOutput = error.message));
     return child.on('close', (code, signal) => {
       if (this.#isStopping) return;
       // One that keeps failing by itself is restarted ever more slowly. One that was killed comes straight back.

@@ -24,3 +24,11 @@ export function patchFromDotted(assignments: readonly string[]): unknown {
     return withValue(patch, key.trim().split('.'), valueOf(key, text));
   }, {});
 }
+
+/** The other way round: each value of some settings, as `bcps set` would take it. */
+export function assignmentsOf(tree: object): string[] {
+  return Object.entries(tree).flatMap(([key, value]: [string, unknown]) => {
+    if (isTree(value)) return assignmentsOf(value).map((assignment) => `${key}.${assignment}`);
+    return `${key}=${Array.isArray(value) ? `[${value.join(',')}]` : String(value)}`;
+  });
+}

@@ -1,26 +1,27 @@
 import { z } from 'zod';
 import { checked } from '../files/mistakes.ts';
 import { DEFAULTS, PRESETS } from './presets.ts';
-import { PRESET_NAMES, Settings } from './schema.ts';
+import { ORDERABLE, PRESET_NAMES, Settings } from './schema.ts';
 
 type Tree = Record<string, unknown>;
 
 export const isTree = (value: unknown): value is Tree =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** What is either `false` or its numbers, so that `true` can stand for those. */
+const SWITCHES = new Set([...ORDERABLE, 'budget', 'rateLimit', 'shedding', 'capacity', 'repeatAfter']);
+
+const inner = (tree: unknown, key: string): unknown =>
+  isTree(tree) && Object.hasOwn(tree, key) ? tree[key] : undefined;
+
 function merge(current: unknown, patch: unknown, defaults: unknown): unknown {
-  if (patch === true && current === false && (isTree(defaults) || typeof defaults === 'number'))
-    return defaults;
-  // `true` leaves on what is on. Where that cannot be off, such as a count of slots, it stays a mistake.
-  if (patch === true && isTree(current)) return current;
   const base = isTree(current) ? current : defaults;
   if (!isTree(patch) || !isTree(base)) return patch;
 
-  const inner = (tree: unknown, key: string): unknown =>
-    isTree(tree) && Object.hasOwn(tree, key) ? tree[key] : undefined;
   const changed = Object.entries(patch).map(([key, value]): [string, unknown] => {
-    const isTimeLimit = value === true && (key === 'timeout' || key === 'repeatAfter') && inner(base, key);
-    return [key, isTimeLimit || merge(inner(base, key), value, inner(defaults, key))];
+    const [before, usual] = [inner(base, key), inner(defaults, key)];
+    if (value !== true || !SWITCHES.has(key)) return [key, merge(before, value, usual)];
+    return [key, before === false ? usual : before];
   });
   return { ...base, ...Object.fromEntries(changed) };
 }
