@@ -14,13 +14,14 @@ const clear = (response) => response.end('{"status":"clear"}');
 const neverAnswer = () => undefined;
 
 /** A stand-in for Antifraude that keeps the requests it has had. */
-async function standIn(answer = clear) {
+async function standIn(answer = clear, port = 0) {
   const requests = [];
   const server = await listening(
     createServer((request, response) => {
       requests.push(request.resume());
       answer(response, request);
     }),
+    port,
   );
   opened.push(server.stop);
   return { ...server, requests };
@@ -112,6 +113,14 @@ describe('replicas', () => {
 
   test('a dead one fails no call', async () => {
     const screen = screenAt(await deadUrl(), (await standIn()).url);
+    for (const verdict of await times(10, () => screen())) expect(verdict).toEqual({ status: 'clear' });
+  });
+
+  test('one that has just come back is used when the other is dead, as in a rolling restart', async () => {
+    const urls = [await deadUrl(), await deadUrl()];
+    const screen = screenAt(...urls);
+    await expect(screen()).rejects.toThrow('ECONNREFUSED');
+    await standIn((response) => setTimeout(clear, 50, response), Number(new URL(urls[0]).port));
     for (const verdict of await times(10, () => screen())) expect(verdict).toEqual({ status: 'clear' });
   });
 

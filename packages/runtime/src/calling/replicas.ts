@@ -56,8 +56,8 @@ export class Replicas {
       const lookingUp = (this.#lookup ??= this.#lookUp());
       if (this.#replicas.length === 0) await deadline.race(() => lookingUp);
     }
-    for (let untried = this.#replicas.length; ; untried--) {
-      const replica = this.#choose();
+    for (let untried = this.#replicas; ;) {
+      const replica = this.#choose(untried);
       const outgoing = request();
       outgoing.headers.host = replica.host;
       replica.inFlight++;
@@ -68,7 +68,8 @@ export class Replicas {
         // Nothing was sent, so moving on to another replica is safe for any request, and is not a retry.
         replica.benchedUntilMs = performance.now() + BENCH_MS;
         this.#lookupAtMs = -Infinity;
-        if (untried <= 1) throw error;
+        untried = untried.filter((other) => other !== replica);
+        if (untried.length === 0) throw error;
       } finally {
         replica.inFlight--;
       }
@@ -80,14 +81,14 @@ export class Replicas {
   }
 
   /** The least busy, taking turns among equals. One that has stopped answering stays busy, and so is avoided. */
-  #choose(): Replica {
+  #choose(replicas: readonly Replica[]): Replica {
     const nowMs = performance.now();
     const load = (replica: Replica): number => replica.inFlight + (replica.benchedUntilMs > nowMs ? 1e9 : 0);
-    const count = this.#replicas.length;
+    const count = replicas.length;
     let best: Replica | undefined;
     this.#turn++;
     for (let step = 0; step < count; step++) {
-      const replica = this.#replicas[(this.#turn + step) % count];
+      const replica = replicas[(this.#turn + step) % count];
       if (replica && (!best || load(replica) < load(best))) best = replica;
     }
     if (!best) throw new Unavailable('unreachable', { message: `No address for ${this.#urls.join(', ')}` });
