@@ -95,7 +95,7 @@ export async function startService(service: Service, options: ServiceOptions): P
     isReady = true;
     telemetry.log.info({ url: server.url }, 'ready');
   }
-  const ready: Promise<void> = prepare(Deadline.endless.cancelledBy(stopping));
+  const ready = prepare(Deadline.endless.cancelledBy(stopping));
 
   async function stop(): Promise<void> {
     stopping.cancel();

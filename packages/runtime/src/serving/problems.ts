@@ -53,7 +53,8 @@ export function problemOf(error: unknown): Problem {
 export function sendProblem(response: ServerResponse, { document, retryAfterMs }: Problem): void {
   if (response.headersSent) return void response.destroy();
   if (document.status === 429 || document.status === 503) {
-    response.setHeader('retry-after', Math.ceil((retryAfterMs ?? 1_000) / 1_000));
+    // Never 0, which would invite the caller straight back.
+    response.setHeader('retry-after', Math.max(1, Math.ceil((retryAfterMs ?? 0) / 1_000)));
   }
   sendJson(response, document.status, document, 'application/problem+json');
 }

@@ -1,20 +1,18 @@
+import { promisify } from 'node:util';
 import { IdempotencyKey, Problem, type Endpoint } from '@bcps/contracts';
-import express, { type Request, type RequestHandler, type Response } from 'express';
+import express, { type Request, type Response } from 'express';
 import type { z } from 'zod';
 
 export const MAX_BODY_BYTES = 16 * 1024;
 
-const parseJson: RequestHandler = express.json({ limit: MAX_BODY_BYTES, inflate: false });
+const parseJson = promisify<Request, Response>(express.json({ limit: MAX_BODY_BYTES, inflate: false }));
 
-function readBody(request: Request, response: Response): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    parseJson(request, response, (error?: unknown) => {
-      if (error) reject(error as Error);
-      else if (request.body === undefined && request.is('json') === false) {
-        reject(new Problem('not-json', 'Send the body with Content-Type: application/json'));
-      } else resolve(request.body);
-    });
-  });
+async function readBody(request: Request, response: Response): Promise<unknown> {
+  await parseJson(request, response);
+  if (request.body === undefined && request.is('json') === false) {
+    throw new Problem('not-json', 'Send the body with Content-Type: application/json');
+  }
+  return request.body;
 }
 
 function valid<Value>(schema: z.ZodType<Value>, value: unknown, place: string): Value {

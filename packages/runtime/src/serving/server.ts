@@ -47,7 +47,8 @@ export async function serve(
   telemetry: Telemetry,
   readiness: Readiness,
 ): Promise<Serving> {
-  const app = express().disable('x-powered-by');
+  // Strict, or `/transfers/` with an empty id would answer with the list of everyone's.
+  const app = express().disable('x-powered-by').enable('strict routing');
   const allowedHosts = [name, ...config.allowedHosts];
   const working = new Set<ServerResponse>();
   let isDraining = false;
