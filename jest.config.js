@@ -1,5 +1,8 @@
+import { filesToLeaveOut } from './test/support/needs-a-server.js';
+
 export default {
   testMatch: ['**/*.test.ts'],
+  testPathIgnorePatterns: ['/node_modules/', ...(await filesToLeaveOut())],
   modulePathIgnorePatterns: ['<rootDir>/\\.bcps/', '<rootDir>/dist/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },

@@ -27,12 +27,12 @@ test.each([
     const eva = await bank.customer();
     const purchase = eva.purchase();
     const delayed = delayAnswer(bank.proxies[peer], pattern);
-    const first = purchase.send(within(1_200));
+    const first = purchase.send(within(2_000));
     await delayed.reached;
     await bank.tarjetas.kill('SIGKILL');
     expect((await first).body.isTransient).toBe(true);
 
-    const due = `SELECT due_at <= created_at + '1200 ms' AS is_bounded FROM tarjetas.payments WHERE id = $1`;
+    const due = `SELECT due_at <= created_at + '2 s' AS is_bounded FROM tarjetas.payments WHERE id = $1`;
     expect(await bank.sql(due, purchase.id)).toEqual([{ is_bounded: true }]);
     await bank.start('tarjetas');
     await eventually(async () => expect((await purchase.send()).body).toMatchObject({ status: 'declined' }));

@@ -131,6 +131,7 @@ describe('errors are problem documents, never the HTML and stack that Express wo
 
   test.each([
     ['an unknown path', '404 not-found', () => bank.gateway.get('/nowhere')],
+    ['an empty id', '404 not-found', () => bank.cuentas.get('/transfers/')],
     ['an unknown payment', '404 not-found', () => bank.gateway.post('/payments/pay_0/capture')],
     ['an unknown card', '404 not-found', () => bank.tarjetas.post('/cards/none/block')],
     ['the holds of an unknown account', '404 not-found', () => bank.cuentas.get('/accounts/none/holds')],

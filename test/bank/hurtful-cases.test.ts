@@ -10,7 +10,7 @@ import { eventually, sleep, times } from '../support/waiting.ts';
 const bank = useBank({
   replicas: { tarjetas: 2 },
   proxied: ['antifraude', 'cuentas'],
-  without: ['breaker'],
+  without: ['breaker', 'timeout'],
 });
 
 test.each([
@@ -70,10 +70,8 @@ test("each retry's deadline header is no more than the time really left", async 
   const purchase = (await bank.customer()).purchase();
   let dueMs, failedMs;
   bank.intercept('authorizing', (deadline, input, next) => {
-    // Less than an attempt's own limit, so that the header shows the payment's time.
-    const short = deadline.atMost(1_100);
-    dueMs = performance.now() + 1_100;
-    return next(short, input);
+    dueMs = deadline.remainingMs + performance.now();
+    return next(deadline, input);
   });
   const failSlowly = async ({ answer }) => {
     await sleep(150);

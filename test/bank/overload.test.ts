@@ -8,7 +8,8 @@ import { listening, problemOf, request, sendRaw } from '../support/http.ts';
 import { metric } from '../support/metrics.ts';
 import { eventually, times } from '../support/waiting.ts';
 
-const bank = useBank();
+// A slow refill, so that reaching the limit does not depend on how fast this machine sends.
+const bank = useBank({ numbers: { rateLimit: { perSecond: 0.01, burst: 50 } } });
 
 describe('a saturated bank', () => {
   test('refuses the excess with Retry-After, holds nothing for it, and still answers its operators', async () => {
@@ -37,15 +38,11 @@ describe('a saturated bank', () => {
 
   test('a terminal that has gone wrong gets 429, can still reverse, and costs the others nothing', async () => {
     const [runaway, eva] = [await bank.customer(), await bank.customer()];
-    bank.intercept('accepting', async (deadline, input, next) =>
-      input.terminalId === runaway.terminalId ? { id: 'x', status: 'declined' } : next(deadline, input),
-    );
-    const refusal = await eventually(async () => {
-      const answers = await times(150, () => runaway.purchase().send());
-      expect(answers.map(problemOf)).toContain('429 rate-limited');
-      return answers.find(({ status }) => status === 429);
-    });
-    expect(refusal.headers['retry-after']).toBe('1');
+    for (let count = 0; count < 50; count++) expect((await runaway.purchase(1).send()).status).toBe(200);
+    const refusal = await runaway.purchase(1).send();
+    expect(problemOf(refusal)).toBe('429 rate-limited');
+    expect(Number(refusal.headers['retry-after'])).toBeGreaterThan(1);
+    expect((await runaway.money()).held).toBe(50);
     expect((await runaway.purchase().reverse()).status).toBe(202);
     expect((await eva.purchase().send()).body.status).toBe('approved');
   });

@@ -262,9 +262,22 @@ describe('5. The sweeper finishes what a request left undone', () => {
       await purchase.send();
       await purchase.reverse();
     });
+    const [{ now }] = await bank.sql('SELECT now()::text');
+    const releasing = bank.gate();
     const asked = [];
-    bank.intercept('releasing', (deadline, input, next) => (asked.push(input.id), next(deadline, input)));
-    await bank.runJob('release');
+    bank.intercept('releasing', async (deadline, input, next) => {
+      asked.push(input.id);
+      await releasing.pass();
+      return next(deadline, input);
+    });
+    const round = bank.runJob('release');
+    await eventually(() => expect(asked).toHaveLength(10));
+    // A release that has been taken is still owed, but is not due again for the other sweeper to take.
+    const booked = 'SELECT FROM tarjetas.payments WHERE release_at > $1';
+    expect(await bank.sql(booked, now)).toHaveLength(10);
+
+    releasing.open();
+    await round;
     expect(asked).toHaveLength(10);
     expect(await eva.money()).toEqual(UNTOUCHED);
   });

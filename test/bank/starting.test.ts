@@ -46,7 +46,11 @@ describe.each(SERVICE_NAMES)('%s', (name) => {
 });
 
 describe('two replicas of each service start together on an empty database', () => {
-  const bank = useBank({ replicas: { antifraude: 2, cuentas: 2, tarjetas: 2 } });
+  const bank = useBank({
+    replicas: { antifraude: 2, cuentas: 2, tarjetas: 2 },
+    // So that only a restart can fail a payment, and not a slow machine or a fast one.
+    without: ['budget', 'timeout', 'breaker', 'rateLimit'],
+  });
 
   test('each schema is migrated once, so Ana is paid her opening balance once', async () => {
     const runs = await bank.sql('SELECT count(*) AS runs FROM cuentas.migrations GROUP BY name');
@@ -57,12 +61,11 @@ describe('two replicas of each service start together on an empty database', () 
   });
 
   test('a rolling restart under load fails no payment', async () => {
-    // Many terminals, so that none of them meets its rate limit.
-    const customers = await times(20, () => bank.customer());
+    const eva = await bank.customer(10_000_00);
     const statuses = [];
     let isRolling = true;
     const load = times(3, async () => {
-      while (isRolling) statuses.push((await customers[statuses.length % 20].purchase(1).send()).body.status);
+      while (isRolling) statuses.push((await eva.purchase(1).send()).body.status);
     });
     for (const key of ['antifraude', 'cuentas', 'tarjetas']) {
       for (const index of [0, 1]) {
@@ -73,9 +76,7 @@ describe('two replicas of each service start together on an empty database', () 
     isRolling = false;
     await load;
     expect(new Set(statuses)).toEqual(new Set(['approved']));
-    expect(await bank.sql('SELECT sum(held_cents) FROM cuentas.accounts')).toEqual([
-      { sum: statuses.length },
-    ]);
+    expect((await eva.money()).held).toBe(statuses.length);
   });
 
   test.each(SERVICE_NAMES)('%s runs by its own start script', async (name) => {

@@ -126,6 +126,20 @@ test('two reconcilers validate a backlog once each, at their pace', async () => 
   ]);
 });
 
+test('a transfer that one reconciler is working on is left alone by the other', async () => {
+  const { id, money } = await pending();
+  const validating = bank.gateAfter('validating');
+  await makeDue();
+  const round = bank.runJob('reconcile');
+  await validating.reached;
+  antifraudeFails();
+  await bank.runJob('reconcile');
+  validating.open();
+  await round;
+  expect(await find(id)).toMatchObject({ status: 'completed', tries: 1 });
+  expect(await money()).toEqual(MOVED);
+});
+
 test('a transfer that has just failed is not tried again until its wait is over', async () => {
   const { id } = await pending();
   await bank.sql('UPDATE cuentas.transfers SET tries = 5, next_try_at = now() WHERE id = $1', id);

@@ -24,10 +24,18 @@ export const SERVICES = { antifraude, cuentas, tarjetas, gateway };
  * - `replicas`: how many of each service.
  * - `proxied`: the services, or `postgres`, that are reached through `bank.proxies[name]`.
  * - `without`: defences to leave out, where a breaker opened by one test would decide the next.
+ * - `numbers`: other numbers for a defence, by its name.
  * - `env`: more variables for every service.
  */
-export function useBank({ bundled = [], replicas = {}, proxied = [], without = [], env = {} } = {}) {
-  const host = inProcess(without);
+export function useBank({
+  bundled = [],
+  replicas = {},
+  proxied = [],
+  without = [],
+  numbers = {},
+  env = {},
+} = {}) {
+  const host = inProcess(without, numbers);
   const closers = [];
   const gates = [];
   const bank = {

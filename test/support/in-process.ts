@@ -3,13 +3,15 @@ import { readConfig, startService } from '../../packages/runtime/src/index.ts';
 import { clientOf } from './http.ts';
 
 /** Runs services in the test's process, through the seams that any host has: `enforce` and the toolkit. */
-export function inProcess(without = []) {
+export function inProcess(without, numbers) {
   const steps = new Map();
   const paused = new Set();
   const rounds = [];
 
   const gated = (policy, operation, options) => {
-    const defences = policy.defences.filter(({ name }) => !without.includes(name));
+    const defences = policy.defences
+      .filter(({ name }) => !without.includes(name))
+      .map((defence) => ({ ...defence, numbers: { ...defence.numbers, ...numbers[defence.name] } }));
     const step = (deadline, input) =>
       steps.has(policy.name)
         ? steps.get(policy.name)(deadline, input, operation)
