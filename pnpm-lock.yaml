@@ -81,6 +81,51 @@ importers:
         specifier: ^2.9.1
         version: 2.9.1
 
+  bench:
+    devDependencies:
+      '@bcps/contracts':
+        specifier: workspace:*
+        version: link:../packages/contracts
+      '@bcps/deadline':
+        specifier: workspace:*
+        version: link:../packages/deadline
+      '@bcps/defences':
+        specifier: workspace:*
+        version: link:../packages/defences
+      '@bcps/runtime':
+        specifier: workspace:*
+        version: link:../packages/runtime
+      '@types/express':
+        specifier: ^5.0.6
+        version: 5.0.6
+      '@types/opossum':
+        specifier: ^8.1.9
+        version: 8.1.9
+      '@types/pg':
+        specifier: ^8.23.1
+        version: 8.23.1
+      bottleneck:
+        specifier: ^2.19.5
+        version: 2.19.5
+      cockatiel:
+        specifier: ^3.2.1
+        version: 3.2.1
+      express:
+        specifier: ^5.3.0
+        version: 5.3.0
+      opossum:
+        specifier: ^9.0.0
+        version: 9.0.0
+      p-retry:
+        specifier: ^7.1.1
+        version: 7.1.1
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
+
   lab:
     dependencies:
       '@bcps/antifraude':
@@ -1883,6 +1928,10 @@ packages:
   co@4.6.0:
     resolution: {integrity: sha512-QVb0dM5HvG+uaxitm8wONl7jltx8dqhfU33DcqtOZcLSVIKSDDLDi7+0LbAKiyI8hD9u42m2YxXSkMGWThaecQ==}
     engines: {iojs: '>= 1.0.0', node: '>= 0.12.0'}
+
+  cockatiel@3.2.1:
+    resolution: {integrity: sha512-gfrHV6ZPkquExvMh9IOkKsBzNDk6sDuZ6DdBGUBkvFnTCqCxzpuq48RySgP0AnaqQkw2zynOFj9yly6T1Q2G5Q==}
+    engines: {node: '>=16'}
 
   collect-v8-coverage@1.0.4:
     resolution: {integrity: sha512-Af8Ku/xEURlKVwvxVhvzIjrg1rKbEdeBNUJO6CJgKVQy3H5lk+VK94iWkkSXu7sSqbqSlFWcCV6pnKU6SWM7qA==}
@@ -5136,6 +5185,8 @@ snapshots:
       wrap-ansi: 9.0.2
 
   co@4.6.0: {}
+
+  cockatiel@3.2.1: {}
 
   collect-v8-coverage@1.0.4: {}
 
