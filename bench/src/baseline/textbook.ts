@@ -128,6 +128,7 @@ function cuentas(app: Express): void {
 }
 
 const app = express().use(express.json());
-({ 'tpv-gateway': gateway, tarjetas, antifraude, cuentas })[role ?? '']?.(app);
+const roles: Record<string, typeof gateway> = { 'tpv-gateway': gateway, tarjetas, antifraude, cuentas };
+roles[role ?? '']?.(app);
 app.get('/readyz', (_request, response) => response.json({}));
 app.listen(Number(port), '127.0.0.1');
