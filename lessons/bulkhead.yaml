@@ -11,10 +11,11 @@ cost: The compartment is full in a healthy burst too, and refuses payments that 
 settings:
   preset: naive
   screening: { timeout: 1s, fallback: true }
-  faults: { antifraude: { latency: 250ms } }
+  # Its healthy pace here, slow enough for a burst to overlap on any machine.
+  faults: { antifraude: { latency: 400ms } }
 
 traffic:
-  - { who: burst, at: 500ms, count: 60 }
+  - { who: burst, at: 0s, count: 60 }
   - { who: shops, rate: 40, from: 4s, until: 21s }
   - { who: luis, does: block, at: 20s, count: 3 }
 
@@ -53,3 +54,24 @@ arms:
       screening.bulkheadRefusals: { min: 250 }
       burst.approved: { min: 20, max: 56 }
       audit.findings: 0
+
+es:
+  title: Con mucho tráfico, un timeout no basta
+  question: >
+    Antifraude vuelve a tardar 8 s y el timeout de 1 s está activado. Pero ahora las tiendas envían 40 pagos por
+    segundo. ¿Podrá Luis bloquear su tarjeta?
+  why: >
+    40 pagos por segundo, a 1 s cada uno, necesitan 40 plazas, y Tarjetas tiene 28. Un timeout limita cuánto
+    espera cada llamada; un mamparo (bulkhead) limita cuántas esperan a la vez. Con 20 para Antifraude, quedan 8
+    plazas libres haya el tráfico que haya.
+  cost: >
+    El compartimento también se llena con una ráfaga cuando todo va bien, y rechaza pagos que una cola habría
+    atendido.
+  labels:
+    Luis's blocks that failed, of 3: Bloqueos de Luis fallidos, de 3
+    Luis waited: Espera de Luis
+    Longest queue for a slot: Cola más larga para una plaza
+    Refused by the bulkhead: Rechazados por el mamparo
+    Approved in a healthy burst of 60: Aprobados en una ráfaga de 60, sin avería
+    1 s timeout: Timeout de 1 s
+    20-slot bulkhead: Mamparo de 20 plazas

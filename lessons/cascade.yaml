@@ -51,3 +51,23 @@ arms:
       slots.peakBusy: { max: 14 }
       shops.approvedShare: { max: 10% }
       audit.findings: 0
+
+es:
+  title: Un servicio lento tumba una llamada que ni siquiera lo usa
+  question: >
+    Black Friday. Las tiendas envían 5 pagos por segundo y Antifraude empieza a tardar 8 s. Luis ha perdido la
+    cartera. Bloquear una tarjeta no pasa por Antifraude. ¿Podrá bloquear la suya?
+  why: >
+    Cada pago ocupa una de las 28 plazas de Tarjetas mientras espera a Antifraude, así que las plazas se llenan
+    y Luis hace cola detrás de pagos cuyos datáfonos se rindieron hace rato. Un timeout libera la plaza.
+  cost: >
+    Los pagos siguen fallando, solo que antes. Un timeout protege al resto del servicio, no a la llamada lenta.
+  labels:
+    Payments approved: Pagos aprobados
+    Luis's blocks that failed, of 3: Bloqueos de Luis fallidos, de 3
+    Luis waited: Espera de Luis
+    Slots busy, of 28: Plazas ocupadas, de 28
+    Work for callers who had left: Trabajo para quien ya se había ido
+    Orphaned: Dinero huérfano
+    No timeout: Sin timeout
+    1 s timeout: Timeout de 1 s

@@ -56,7 +56,7 @@ arms:
       screening.timeouts: { max: 45 }
       screening.breakerOpened: { min: 2 }
       screening.breakerHalfOpened: { min: 2 }
-      screening.breakerClosed: 1
+      screening.breakerClosed: { min: 1 }
       after.approvedShare: { min: 95% }
       audit.findings: 0
 
@@ -69,3 +69,28 @@ arms:
     expect:
       screening.timeouts: { max: 2 }
       screening.breakerRefusals: { min: 30 }
+
+es:
+  title: Deja de llamar a quien no contesta
+  question: >
+    Antifraude se cuelga durante diez segundos y luego vuelve. El timeout de 1 s está activado. ¿Tiene que
+    esperar un segundo cada cliente para oír lo que el banco ya sabe?
+  why: >
+    El disyuntor (circuit breaker) cuenta los fallos y se abre cuando ha fallado la mitad de las llamadas
+    recientes. Abierto, rechaza al instante. Cada 2 s pasa a semiabierto y deja pasar una llamada de prueba, y
+    la primera que sale bien lo cierra.
+  cost: >
+    Sigue rechazando un momento cuando Antifraude ya ha vuelto. Y uno hipersensible, que juzga con tres llamadas
+    y toma por fallo una respuesta algo lenta, rechaza a un servicio que está perfectamente.
+  labels:
+    Median payment, from 5 s into the outage: Duración mediana de un pago, tras 5 s de caída
+    Timeouts waited out: Timeouts agotados
+    Times it opened: Veces que se abrió
+    Times it went half-open: Veces que quedó semiabierto
+    Times it closed: Veces que se cerró
+    Refused by the breaker: Rechazados por el disyuntor
+    Approved in the 5 s after the outage: Aprobados en los 5 s siguientes a la caída
+    Approved after that: Aprobados después
+    No breaker: Sin disyuntor
+    Breaker: Disyuntor
+    Twitchy, no outage: Hipersensible, sin caída

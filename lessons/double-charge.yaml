@@ -57,3 +57,23 @@ arms:
       ana.heldCents: 6000
       unlucky.declined: 5
       audit.findings: 0
+
+es:
+  title: Una compra, dos retenciones
+  question: >
+    Ana paga 60 €. El banco lo aprueba, la respuesta se pierde y el datáfono vuelve a enviar el pago. Esta vez
+    sí recibe «aprobado». ¿Cuánto dinero tiene retenido Ana?
+  why: >
+    Para el banco, una repetición es idéntica a una segunda compra. La clave de idempotencia da nombre a la
+    compra: solo trabaja la petición que guarda la clave, y todas las copias reciben su resultado.
+  cost: >
+    La clave también recuerda un «no». Un pago denegado durante un fallo breve sigue denegado por mucho que se
+    repita, y el cliente tiene que empezar otro.
+  labels:
+    Requests from Ana's till: Peticiones del datáfono de Ana
+    Holds on her account: Retenciones en su cuenta
+    Held for her 60 € purchase: Retenido por su compra de 60 €
+    Held twice, over 10 purchases: Retenido de más, en 10 compras
+    Repeats approved after a hiccup, of 5: Repeticiones aprobadas tras un fallo breve, de 5
+    No key: Sin clave
+    Idempotency key: Clave de idempotencia

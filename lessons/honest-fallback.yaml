@@ -66,3 +66,25 @@ arms:
       friend.needsReview: 10
       friend.heldCents: 50000
       audit.findings: 0
+
+es:
+  title: Un plan B no debe inventarse la respuesta
+  question: >
+    Antifraude está caído y nadie puede comprobar el beneficiario de una transferencia. Diez van a un amigo y
+    cinco a una mula que está en la lista de denegados. ¿Qué debe hacer Cuentas con ellas?
+  why: >
+    «Darla por válida» convierte un «no lo sé» en un «sí», y el dinero que sale no vuelve. La respuesta honrada
+    es «pendiente»: retener el dinero, guardar la transferencia en Postgres y volver a preguntar hasta que
+    Antifraude dé su veredicto.
+  cost: >
+    Los clientes honrados esperan con su dinero retenido. Si la caída dura más que los intentos del conciliador,
+    cada transferencia pasa a la cola de revisión y tiene que mirarla una persona.
+  labels:
+    Paid to the mule: Pagado a la mula
+    Rejected as fraud, of 5: Rechazadas por fraude, de 5
+    Honest customers told "pending", of 10: Clientes honrados que oyeron «pendiente», de 10
+    Paid to the friend, of 500 €: Pagado al amigo, de 500 €
+    Honest transfers left for a person: Transferencias legítimas a revisión manual
+    Assume valid: Darla por válida
+    Pending: Pendiente
+    Pending, 2 tries: Pendiente, 2 intentos

@@ -50,3 +50,25 @@ arms:
       audit.findings: 0
       # Recording a decline can take a moment past the deadline on a busy machine.
       slots.abandonedMs: { max: 500ms }
+
+es:
+  title: La compra ha fallado y el dinero sigue retenido
+  question: >
+    Antifraude tarda 8 s y Tarjetas lo llama con un timeout de 10 s. Ana paga 60 € y el datáfono se rinde a los
+    5 s. ¿Qué pasa con su dinero?
+  why: >
+    Un timeout no sabe nada de quien llama: Tarjetas siguió trabajando 3 s después de que el datáfono diera el
+    pago por fallido, y luego retuvo el dinero. El plazo (deadline) viaja con la petición, de modo que el
+    trabajo se detiene cuando el datáfono aún está escuchando.
+  cost: >
+    El pago se pierde igualmente y su plaza sigue ocupada casi 5 s. Un plazo ahorra trabajo, pero no recupera
+    una respuesta que se pierde por el camino.
+  labels:
+    Payments approved: Pagos aprobados
+    Luis's block took: Duración del bloqueo de Luis
+    Slots busy, of 28: Plazas ocupadas, de 28
+    Work for callers who had left: Trabajo para quien ya se había ido
+    Held for Ana's failed purchase: Retenido por la compra fallida de Ana
+    Orphaned in all: Dinero huérfano en total
+    10 s timeout: Timeout de 10 s
+    Deadline: Plazo

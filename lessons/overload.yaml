@@ -60,3 +60,26 @@ arms:
       shops.approvedShare: { min: 90% }
       gateway.rateLimited: { min: 600 }
       audit.findings: 0
+
+es:
+  title: Un datáfono inunda el banco
+  question: >
+    Antifraude puede atender 5 llamadas por segundo. Un datáfono averiado envía 48 pagos por segundo, y las
+    tiendas tranquilas, 2. ¿Aprueba el banco al menos 5 por segundo?
+  why: >
+    Un banco que lo acepta todo lo pone todo en cola, y cada respuesta llega cuando quien la pidió ya se ha
+    rendido. El descarte de carga solo admite lo que puede acabar a tiempo, pero la avalancha se queda con casi
+    todas las plazas. Con un límite de peticiones por datáfono delante, la avalancha agota su propio cupo y el
+    de nadie más.
+  cost: >
+    El límite rechaza a un datáfono con mucha actividad aunque haya sitio, así que parte de la capacidad queda
+    sin usar.
+  labels:
+    Approved a second, of a possible 5: Aprobados por segundo, de 5 posibles
+    Quiet shops' payments approved: Pagos aprobados a las tiendas tranquilas
+    Their median wait: Su espera mediana
+    Shed: Descartados
+    Refused by the rate limit: Rechazados por el límite de peticiones
+    Accept everything: Aceptarlo todo
+    Shedding alone: Solo descarte
+    Limit and shedding: Límite y descarte

@@ -71,3 +71,25 @@ arms:
     expect:
       screening.breakerOpened: 1
       shops.approvedShare: { max: 10% }
+
+es:
+  title: Las mismas defensas, en otro orden
+  question: >
+    Tarjetas hace hasta 3 intentos y tiene un disyuntor que juzga con 20 llamadas. Antifraude se cuelga.
+    ¿Importa cuál de las dos defensas envuelve a la otra?
+  why: >
+    Con el reintento dentro, el disyuntor ve un fallo por cada tres llamadas, y solo cuando la última ha agotado
+    su timeout. Con el reintento fuera cuenta cada intento, así que se abre antes y, una vez abierto, corta
+    también los reintentos.
+  cost: >
+    También se abre con una racha de 20 errores que un reintento interior le habría ocultado casi entera, y
+    luego rechaza a un Antifraude que ya está bien.
+  labels:
+    Calls to Antifraude: Llamadas a Antifraude
+    Time until the breaker opened: Tiempo hasta que se abrió el disyuntor
+    Refused by the breaker: Rechazados por el disyuntor
+    Payments approved: Pagos aprobados
+    Retry inside: Reintento dentro
+    Retry outside: Reintento fuera
+    Inside, a blip: Dentro, fallo breve
+    Outside, a blip: Fuera, fallo breve

@@ -14,16 +14,18 @@ settings:
   screening:
     timeout: 400ms
     retry: { attempts: 4, strategy: regular, delay: 50ms, budget: false }
-  faults: { antifraude: { capacity: { workers: 1, queue: 10000 } } }
 
 traffic:
-  - { who: before, rate: 5, from: 500ms, until: 3s }
-  - { who: during, rate: 5, from: 3s, until: 12s }
-  - { who: after, rate: 5, from: 12s, until: 20s }
+  # A cold start could set off the storm by itself, so Antifraude gets its limit only after these.
+  - { who: warm-up, rate: 5, until: 1s }
+  - { who: before, rate: 5, from: 2s, until: 5s }
+  - { who: during, rate: 5, from: 5s, until: 14s }
+  - { who: after, rate: 5, from: 14s, until: 22s }
 
 timeline:
-  - { at: 3s, set: { faults: { antifraude: { latency: 1s } } } }
-  - { at: 6s, set: { faults: { antifraude: { latency: normal } } } }
+  - { at: 2s, set: { faults: { antifraude: { capacity: { workers: 1, queue: 10000 } } } } }
+  - { at: 5s, set: { faults: { antifraude: { latency: 1s } } } }
+  - { at: 8s, set: { faults: { antifraude: { latency: normal } } } }
 
 show:
   before.approvedShare: Approved before the slow spell
@@ -37,6 +39,7 @@ arms:
     role: broken
     label: 3 retries
     expect:
+      before.approved: { min: 10 }
       after.approved: 0
       after.antifraudeLoad: { min: 3.6, max: 4.4 }
       screening.timeouts: { min: 250 }
@@ -63,3 +66,26 @@ arms:
       after.antifraudeLoad: { max: 1.2 }
       screening.budgetRefusals: { min: 1 }
       audit.findings: 0
+
+es:
+  title: Los reintentos mantienen la caída cuando su causa ya ha pasado
+  question: >
+    Antifraude puede atender 12 llamadas por segundo y recibe 5. Durante tres segundos va lento, y luego vuelve
+    a ser tan rápido como siempre. Tarjetas reintenta todo lo que agota su timeout. ¿Cuándo vuelven a funcionar
+    los pagos?
+  why: >
+    Nunca. Los reintentos llevan la carga por encima de la capacidad de Antifraude, su cola crece y todas las
+    llamadas agotan el timeout y se reintentan: trabaja a destajo en llamadas que ya nadie espera. Si reintentan
+    dos capas, la carga se multiplica. Reintenta en una sola capa, con presupuesto, y propaga el plazo para que
+    las llamadas vencidas salgan de la cola.
+  cost: >
+    Agotado el presupuesto, un pago falla al primer error, aunque un intento más hubiera bastado.
+  labels:
+    Approved before the slow spell: Aprobados antes del bache
+    Approved from 6 s after it: Aprobados desde 6 s después
+    Calls to Antifraude per payment by then: Llamadas a Antifraude por pago para entonces
+    Calls to Antifraude in all: Llamadas a Antifraude en total
+    Retries that the budget refused: Reintentos que negó el presupuesto
+    3 retries: 3 reintentos
+    3 attempts, 2 layers: 3 intentos, 2 capas
+    Budget and deadline: Presupuesto y plazo

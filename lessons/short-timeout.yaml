@@ -47,3 +47,25 @@ arms:
       hung.approved: 0
       hung.minMs: { min: 2.4s }
       audit.findings: 0
+
+es:
+  title: Un timeout demasiado corto tira pagos buenos
+  question: >
+    Antifraude va lento, pero acierta: la mitad de sus respuestas tarda menos de 150 ms; una de cada diez, más
+    de 300 ms, y una de cada cien, más de 1 s. El doble de la mediana parece de sobra. ¿Es seguro un timeout de
+    300 ms?
+  why: >
+    Un timeout no distingue una respuesta lenta de una que no va a llegar, así que hace fallar todas las
+    llamadas que lo superan. Elígelo a partir del percentil 99 de la dependencia en un mal día, nunca de su
+    mediana.
+  cost: >
+    Cuando Antifraude se cuelga de verdad, cada pago ocupa su plaza y hace esperar al cliente durante más
+    tiempo.
+  labels:
+    Good payments lost: Pagos buenos perdidos
+    Timeouts in all: Timeouts en total
+    Median payment: Duración mediana de un pago
+    Slowest 1 in 100: El más lento de cada 100
+    Wait when Antifraude hangs: Espera cuando Antifraude se cuelga
+    300 ms timeout: Timeout de 300 ms
+    2.5 s timeout: Timeout de 2,5 s

@@ -19,12 +19,12 @@ settings:
 traffic:
   - { who: before, rate: 20, until: 1s }
   - { who: herd, at: 3s, count: 100, terminals: 100 }
-  - { who: during, rate: 1, from: 5s, until: 10s }
-  - { who: after, rate: 1, from: 10s, until: 18s }
+  - { who: during, rate: 1, from: 5s, until: 12s }
+  - { who: after, rate: 1, from: 12s, until: 20s }
 
 timeline:
   - { at: 2s, set: { faults: { antifraude: { errorRate: 100% } } } }
-  - { at: 9s, set: { faults: { antifraude: { errorRate: 0 } } } }
+  - { at: 11s, set: { faults: { antifraude: { errorRate: 0 } } } }
 
 show:
   during.antifraudePeak: Most calls in half a second, while down
@@ -51,6 +51,25 @@ arms:
     expect:
       during.antifraudePeak: { max: 44 }
       after.antifraudePeak: { max: 30 }
-      herd.faultHits: { min: 220 }
+      herd.faultHits: { min: 230 }
       herd.approved: 100
       audit.findings: 0
+
+es:
+  title: Los que fallan juntos vuelven juntos
+  question: >
+    Cien máquinas de billetes cobran en el mismo instante, con Antifraude caído. Cada pago reintenta con espera
+    exponencial: 4 s y luego 8 s. ¿Con qué se encuentra Antifraude al volver?
+  why: >
+    La espera retrasa a la multitud, pero no la dispersa: todos esperan lo mismo y todos vuelven a la vez. El
+    jitter completo sortea cada espera entre cero y su valor nominal, y convierte las oleadas en un goteo.
+  cost: >
+    Las esperas duran la mitad de media, así que se gastan más intentos mientras dura la caída.
+  labels:
+    Most calls in half a second, while down: Pico de llamadas en medio segundo, durante la caída
+    Most calls in half a second, once back: Pico de llamadas en medio segundo, al volver
+    Approved in the end, of 100: Aprobados al final, de 100
+    Median wait: Espera mediana
+    Attempts spent on the outage: Intentos gastados durante la caída
+    Plain backoff: Espera sin jitter
+    Full jitter: Jitter completo

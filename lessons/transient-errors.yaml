@@ -25,7 +25,7 @@ timeline:
 show:
   shops.lostShare: Payments lost to 503s
   throttled.approved: Approved after a 429, of 5
-  throttled.minMs: The quickest of those took
+  throttled.minMs: Quickest answer after a 429
   refused.faultHits: Calls for 5 payments that got a 400
   shops.antifraudeLoad: Calls to Antifraude per payment
   shops.p99Ms: Slowest 1 in 100
@@ -54,3 +54,25 @@ arms:
       refused.faultHits: 5
       refused.approved: 0
       audit.findings: 0
+
+es:
+  title: Reintenta lo pasajero, y nada más
+  question: >
+    Una de cada cinco llamadas a Antifraude falla con un 503. Más tarde responde 429 y pide un segundo de
+    respiro, y después responde 400. ¿Cuáles merecen otro intento, y cuándo?
+  why: >
+    Los tres intentos solo fallan a la vez con probabilidad 0,2³, un 0,8 %. Un 429 también se repite, pero nunca
+    antes de su Retry-After. Un 400 dice que la propia petición está mal, así que repetirla añadiría carga sin
+    cambiar nada.
+  cost: >
+    Antifraude recibe en torno a un 25 % más de llamadas justo cuando peor está, y los pagos con mala suerte
+    tardan más.
+  labels:
+    Payments lost to 503s: Pagos perdidos por errores 503
+    Approved after a 429, of 5: Aprobados tras un 429, de 5
+    Quickest answer after a 429: Respuesta más rápida tras un 429
+    Calls for 5 payments that got a 400: Llamadas por 5 pagos que recibieron un 400
+    Calls to Antifraude per payment: Llamadas a Antifraude por pago
+    Slowest 1 in 100: El más lento de cada 100
+    No retry: Sin reintentos
+    3 attempts: 3 intentos

@@ -12,8 +12,11 @@ function lineOf(arm: Arm, { phase, answered, planned, slots }: Progress): string
   return `  ${plain(arm.label ?? arm.name).padEnd(22)} ${bar} ${phase === 'playing' ? busy : phase}`;
 }
 
-/** A line for each arm, redrawn in place on a terminal, and printed now and then anywhere else. */
-export function progressDisplay(): { update: (arm: Arm, progress: Progress) => void; clear: () => void } {
+/** A line for each arm in the lesson's order, redrawn in place on a terminal, and printed now and then anywhere else. */
+export function progressDisplay(arms: readonly Arm[]): {
+  update: (arm: Arm, progress: Progress) => void;
+  clear: () => void;
+} {
   const { stderr } = process;
   const lines = new Map<Arm, string>();
   let drawn = 0;
@@ -32,7 +35,8 @@ export function progressDisplay(): { update: (arm: Arm, progress: Progress) => v
     clear();
     // A line that wrapped would not be wholly cleared.
     mention(
-      [...lines.values()]
+      arms
+        .flatMap((each) => lines.get(each) ?? [])
         .map((line) => (stderr.columns ? line.slice(0, stderr.columns - 1) : line))
         .join('\n'),
     );

@@ -77,7 +77,7 @@ export async function run(names: readonly string[], options: RunOptions): Promis
     say(`Running on ${venue.description}, with ${driver.description}, seed ${options.seed}.`);
     for (const lesson of lessons) {
       say(`\n${colours.bold(`${lesson.id}: ${plain(lesson.title)}`)}\n${paragraph(lesson.question)}\n`);
-      const { update, clear } = progressDisplay();
+      const { update, clear } = progressDisplay(lesson.arms);
       const result = await runLesson(
         { ...venue, driver, seed: options.seed, signal, onProgress: update },
         lesson,

@@ -7,6 +7,7 @@ import type { Bank, Urls } from '../bank/bank.ts';
 import { slotUseOf, type SlotUse } from '../bank/gauges.ts';
 import type { Sighting } from '../link-messages.ts';
 import type { Settings } from '../settings/schema.ts';
+import type { Spell } from './idle-faults.ts';
 import { settingsOf, timelineOf } from './interpret.ts';
 import { judge, type ArmResult } from './judge.ts';
 import type { Call, Evidence } from './measures.ts';
@@ -32,7 +33,7 @@ const TRANSFERS = `
 const ACCOUNTS = `
   SELECT id AS "accountId", held.*, paid.* FROM unnest($1::text[]) AS accounts (id),
     LATERAL (SELECT count(*)::int AS holds, coalesce(sum(amount_cents), 0)::float8 AS "heldCents" FROM cuentas.holds
-             WHERE account_id = accounts.id AND status = 'held' AND expires_at > now()) AS held,
+             WHERE account_id = accounts.id AND status = 'held' AND coalesce(expires_at > now(), true)) AS held,
     LATERAL (SELECT coalesce(-sum(amount_cents), 0)::float8 AS "paidCents" FROM cuentas.journal
              WHERE ledger = accounts.id AND amount_cents < 0) AS paid`;
 
@@ -55,6 +56,7 @@ export class ArmRun {
   readonly #settings: Settings;
   readonly #observed = new Map<number, Observation>();
   readonly #changes: { atMs: number; set: object }[] = [];
+  readonly #spells: Spell[];
   readonly #ended = new Cancellation();
   readonly #lifetime = Deadline.endless.cancelledBy(this.#ended);
   #phase: Progress['phase'] = 'prepared';
@@ -64,12 +66,14 @@ export class ArmRun {
   #recorder: Recorder | undefined;
   #timeline: Promise<void> | undefined;
   #result: ArmResult | undefined;
+  #timesPatched = 0;
 
   constructor(bank: Bank, lesson: Lesson, arm: Arm, seed: number) {
     this.#bank = bank;
     this.#lesson = lesson;
     this.#arm = arm;
     this.#settings = { ...settingsOf(lesson, arm), seed };
+    this.#spells = [{ fromMs: 0, settings: this.#settings }];
   }
 
   get isOver(): boolean {
@@ -98,7 +102,11 @@ export class ArmRun {
       this.#bank.on('reset', this.#end);
       this.#cast = await castFor(this.#lesson, this.#bank.address.urls);
       this.#arrivals = arrivalsOf(this.#lesson, this.#cast, this.#settings.seed, this.id);
+      // After a reset, nothing would be left to undo these settings.
+      this.#moveOn('prepared', 'prepared');
       await this.#bank.patch(this.#settings);
+      this.#moveOn('prepared', 'prepared');
+      this.#bank.on('settings', this.#countPatch);
       this.#silence = setTimeout(() => void this.cancel(), MAX_DRIVER_SILENCE_MS).unref();
     } catch (error) {
       this.#end();
@@ -112,8 +120,10 @@ export class ArmRun {
     this.#timeline = (async () => {
       for (const { at, set } of timelineOf(this.#lesson, this.#arm)) {
         await this.#lifetime.sleep(at - recorder.elapsedMs);
-        await this.#bank.patch(set);
+        this.#lifetime.throwIfOver();
+        const settings = await this.#bank.patch(set);
         this.#changes.push({ atMs: recorder.elapsedMs, set });
+        this.#spells.push({ fromMs: recorder.elapsedMs, settings });
       }
     })();
     this.#timeline.catch(() => undefined); // `finish` reports it.
@@ -150,12 +160,14 @@ export class ArmRun {
     if (!this.isOver) await this.#bank.reset().catch(() => undefined);
   }
 
+  readonly #countPatch = (): void => void this.#timesPatched++;
+
   /** Any reset of the bank ends the run, whoever asked for it. */
   readonly #end = (): void => {
     if (this.#phase !== 'finished') this.#phase = 'cancelled';
     this.#ended.cancel();
     this.#recorder?.stop();
-    this.#bank.off('reset', this.#end);
+    this.#bank.off('reset', this.#end).off('settings', this.#countPatch);
     clearTimeout(this.#silence);
   };
 
@@ -206,7 +218,8 @@ export class ArmRun {
       cast: this.#cast,
       transfers,
       accounts,
-      faultAtMs: this.#changes[0]?.atMs ?? 0,
+      spells: this.#spells,
+      wasDisturbed: this.#timesPatched > this.#changes.length,
     };
   }
 }

@@ -9,6 +9,9 @@ import { Lesson, MAX_ARRIVALS, type Arm } from './schema.ts';
 /** Terminals are given these when the run starts, so they cannot change during it. */
 const FIXED_AT_THE_START = ['preset', 'terminal', 'reversals', 'seed'];
 
+/** A driver waits for the verdict meanwhile, and gives up after three minutes. */
+const MAX_STEP_AFTER_TRAFFIC_MS = 30_000;
+
 export const settingsOf = (lesson: Lesson, arm: Arm): Settings =>
   applyPatch(applyPatch(PRESETS.safe, lesson.settings), arm.settings);
 
@@ -36,7 +39,12 @@ function* mistakesIn(lesson: Lesson): Generator<Mistake> {
   if (traffic.reduce((total, stream) => total + countOf(stream), 0) > MAX_ARRIVALS) {
     yield { path: ['traffic'], message: `A lesson may make at most ${MAX_ARRIVALS} calls` };
   }
-  for (const [index, { set }] of timeline.entries()) {
+  const trafficEndsMs = Math.max(...traffic.map(({ at, until }) => at ?? until ?? 0));
+  for (const [index, { at, set }] of timeline.entries()) {
+    if (at > trafficEndsMs + MAX_STEP_AFTER_TRAFFIC_MS) {
+      const message = `Must be within ${MAX_STEP_AFTER_TRAFFIC_MS / 1_000} s of the last call`;
+      yield { path: ['timeline', index, 'at'], message };
+    }
     for (const key of FIXED_AT_THE_START.filter((name) => name in set)) {
       yield { path: ['timeline', index, 'set', key], message: 'Cannot change during a run' };
     }

@@ -1,6 +1,7 @@
 import type { Judged } from '../../../k6/lib/play.ts';
 import type { Audit } from '../bank/audit.ts';
 import type { Settings } from '../settings/schema.ts';
+import { idleFaults } from './idle-faults.ts';
 import { measure, type Call, type Evidence, type Measurement } from './measures.ts';
 import type { Sample } from './recorder.ts';
 import type { Arm, Lesson } from './schema.ts';
@@ -35,10 +36,13 @@ function* doubtsAbout(
   planned: number,
   measured: Map<string, Measurement>,
 ): Generator<string> {
-  const { calls, recorder } = evidence;
+  const { calls, recorder, spells, wasDisturbed } = evidence;
   const dropped = planned - calls.filter(({ lateMs }) => lateMs <= MAX_LATE_MS).length;
   if (dropped > 0) yield `${dropped} of ${planned} calls were dropped or sent over ${MAX_LATE_MS} ms late`;
-  if (recorder.hits.length === 0 && !arm.healthy) yield 'no fault took effect';
+  const idle = [...idleFaults(spells, recorder.hits)];
+  yield* idle;
+  if (idle.length + recorder.hits.length === 0 && !arm.healthy) yield 'no fault took effect';
+  if (wasDisturbed) yield 'somebody else changed the settings during the run';
   for (const { service } of recorder.departed) yield `${service} stopped during the run`;
   for (const name of Object.keys(arm.expect)) {
     const { samples = Infinity } = measured.get(name) ?? {};

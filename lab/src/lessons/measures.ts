@@ -2,6 +2,7 @@ import type { Observation } from '../../../k6/lib/play.ts';
 import { FINDING_NAMES, type Audit } from '../bank/audit.ts';
 import { CROSSINGS } from '../settings/schema.ts';
 import { peakWithin, percentile, sum } from '../statistics.ts';
+import type { Spell } from './idle-faults.ts';
 import type { Cast } from './plan.ts';
 import type { LaneTotals, Recorder } from './recorder.ts';
 import type { Lesson, Stream } from './schema.ts';
@@ -27,8 +28,10 @@ export interface Evidence {
   readonly transfers: readonly { accountId: string; status: string; count: number }[];
   /** How each of the run's accounts stands in Postgres at the end. */
   readonly accounts: readonly { accountId: string; holds: number; heldCents: number; paidCents: number }[];
-  /** When the first step of the timeline took effect. */
-  readonly faultAtMs: number;
+  /** The arm's own settings, and then those after each step of the timeline. */
+  readonly spells: readonly Spell[];
+  /** Somebody else changed the settings during the run. */
+  readonly wasDisturbed: boolean;
 }
 
 export interface Measurement {
@@ -86,6 +89,17 @@ function whileSending(calls: readonly Call[], instantsMs: readonly number[]): nu
   return instantsMs.filter((atMs) => fromMs <= atMs && atMs < fromMs + spanMsOf(calls));
 }
 
+/** Counted until the last approval too, or the work still queued at the end would pass for capacity. */
+function goodputOf(calls: readonly Call[]): Measurement {
+  const approved = having(calls, 'approved');
+  const fromMs = calls[0]?.atMs ?? 0;
+  const spanMs = Math.max(
+    spanMsOf(calls),
+    ...approved.map(({ atMs, durationMs }) => atMs + durationMs - fromMs),
+  );
+  return { ...ratio(approved.length, spanMs / 1_000), samples: calls.length };
+}
+
 const antifraudeCallsDuring = (calls: readonly Call[], { recorder }: Evidence): number[] =>
   whileSending(calls, recorder.lane('judging').attemptsAtMs);
 
@@ -116,10 +130,7 @@ const OF_STREAMS: Record<Stream['does'], Measures<readonly Call[]>> = {
     declined: (calls) => having(calls, 'declined').length,
     approvedShare: (calls) => ratio(having(calls, 'approved').length, calls.length),
     lostShare: (calls) => ratio(calls.length - having(calls, 'approved').length, calls.length),
-    approvedPerSecond: (calls) => ({
-      value: ratio(1_000 * having(calls, 'approved').length, spanMsOf(calls)).value,
-      samples: calls.length,
-    }),
+    approvedPerSecond: goodputOf,
     antifraudeLoad: (calls, evidence) =>
       ratio(
         antifraudeCallsDuring(calls, evidence).length,
@@ -165,8 +176,8 @@ const OF_CROSSINGS: Measures<LaneTotals> = {
   breakerOpened: times('breaker.open'),
   breakerHalfOpened: times('breaker.half-open'),
   breakerClosed: times('breaker.closed'),
-  timeToOpenMs: ({ firstAtMs }, { faultAtMs }) =>
-    firstAtMs['breaker.open'] && firstAtMs['breaker.open'] - faultAtMs,
+  timeToOpenMs: ({ firstAtMs }, { spells }) =>
+    firstAtMs['breaker.open'] && firstAtMs['breaker.open'] - (spells[1]?.fromMs ?? 0),
 };
 
 const OF_THE_BANK: Measures<Recorder> = {
@@ -174,6 +185,7 @@ const OF_THE_BANK: Measures<Recorder> = {
   'slots.peakQueued': ({ samples }) => Math.max(0, ...samples.map(({ slots }) => slots.queued)),
   'slots.abandonedMs': ({ abandonedMs }) => abandonedMs,
   'gateway.rateLimited': (recorder) => times('refused.rateLimit')(recorder.lane('accepting')),
+  'gateway.reversals': (recorder) => recorder.lane('accepting-reversals').calls,
   'gateway.shed': (recorder) => times('refused.shedding')(recorder.lane('accepting')),
   'antifraude.calls': (recorder) => recorder.lane('judging').calls,
   'antifraude.callsPerPayment': (recorder, evidence) =>

@@ -13,6 +13,11 @@ export interface LaneTotals {
   readonly firstAtMs: Record<string, number>;
 }
 
+/** To the nearest report. A host reports as it takes new settings, so a hit is never counted under later ones. */
+export interface TimedHit extends FaultHit {
+  readonly atMs: number;
+}
+
 export interface Sample {
   readonly atMs: number;
   readonly slots: SlotUse;
@@ -24,7 +29,7 @@ export interface Sample {
 /** Adds up what a bank's replicas report during a run. */
 export class Recorder {
   readonly samples: Sample[] = [];
-  readonly hits: FaultHit[] = [];
+  readonly hits: TimedHit[] = [];
   readonly departed: Host[] = [];
   peakBusy = 0;
   abandonedMs = 0;
@@ -63,7 +68,7 @@ export class Recorder {
   readonly #noteDeparture = (host: Host): void => void this.departed.push(host);
 
   readonly #add = (_host: Host, { atMs, lanes, slots, hits }: Report): void => {
-    for (const hit of hits) this.hits.push(hit);
+    for (const hit of hits) this.hits.push({ ...hit, atMs: this.elapsedMs });
     this.peakBusy = Math.max(this.peakBusy, slots?.peakBusy ?? 0);
     this.abandonedMs += slots?.abandonedMs ?? 0;
     for (const [name, { calls, attempts, attemptsAtMs, events }] of Object.entries(lanes)) {
