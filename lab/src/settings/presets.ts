@@ -88,7 +88,9 @@ const naive: Settings = {
   validating: { ...safe.validating, ...OFF },
 };
 
-const WIDE = { slots: 256, queue: 256, maxWait: 500 };
+const WIDE = { slots: 256, queue: 256, maxWait: 500, shrinkAfter: false } as const;
+/** So wide that Antifraude could be given more than it can do in time, so the bulkhead finds its limit. */
+const ADAPTIVE = { ...WIDE, shrinkAfter: 500 };
 
 const highVolume: Settings = {
   ...safe,
@@ -100,9 +102,9 @@ const highVolume: Settings = {
   },
   tarjetas: { slots: 288, bulkhead: WIDE },
   forwarding: { ...safe.forwarding, bulkhead: WIDE },
-  screening: { ...safe.screening, bulkhead: WIDE },
+  screening: { ...safe.screening, bulkhead: ADAPTIVE },
   holding: { ...safe.holding, bulkhead: WIDE },
-  validating: { ...safe.validating, bulkhead: WIDE },
+  validating: { ...safe.validating, bulkhead: ADAPTIVE },
   faults: { ...safe.faults, antifraude: HEALTHY },
 };
 

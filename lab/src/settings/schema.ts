@@ -21,7 +21,12 @@ const defence = <Shape extends z.ZodRawShape>(
 ): z.ZodType<z.output<z.ZodObject<Shape>> | false> =>
   offOr(z.strictObject(shape), `its numbers (${Object.keys(shape).join(', ')})`);
 
-const Bulkhead = defence({ slots: Size, queue: Queue, maxWait: Wait });
+const Bulkhead = defence({
+  slots: Size,
+  queue: Queue,
+  maxWait: Wait,
+  shrinkAfter: z.union([z.literal(false), Span], 'Expected false or a duration'),
+});
 
 const crossingShape = {
   timeout: offOr(Span, 'a duration'),

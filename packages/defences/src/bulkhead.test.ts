@@ -5,7 +5,7 @@ import { bulkhead } from './index.ts';
 
 useFakeClock();
 
-const NUMBERS = { slots: 1, queue: 1, maxWaitMs: 100 };
+const NUMBERS = { slots: 1, queue: 1, maxWaitMs: 100, shrinkAfterMs: false };
 const REFUSED = { type: 'refused', defence: 'bulkhead', reason: 'bulkhead-full' };
 const queued = (waitedMs, isAdmitted) => ({ type: 'queued', defence: 'bulkhead', waitedMs, isAdmitted });
 
@@ -59,4 +59,26 @@ test('new numbers keep the calls in progress, and admit waiters', () => {
   layer.retune({ ...NUMBERS, slots: 2, queue: 0 });
   watch(call(hangs));
   expect(layer.gauges()).toEqual({ size: 2, busy: 2, queued: 0 });
+});
+
+test('with shrinkAfterMs, a round of slow calls halves the slots once, and only answers grow them back', async () => {
+  const { call, layer } = start(bulkhead({ slots: 8, shrinkAfterMs: 100 }));
+  for (let count = 0; count < 8; count++) watch(call(takes(150)));
+  await pass(150);
+  expect(layer.gauges().size).toBe(4);
+
+  for (let count = 0; count < 50; count++) await call(fails('circuit-open')).catch(() => undefined);
+  expect(layer.gauges().size).toBe(4);
+
+  for (let count = 0; count < 50; count++) await call(succeeds);
+  expect(layer.gauges().size).toBe(8);
+});
+
+test('however slow the dependency, one slot is left to find out when it is back', async () => {
+  const { call, layer } = start(bulkhead({ slots: 2, shrinkAfterMs: 100 }));
+  for (let round = 0; round < 3; round++) {
+    watch(call(takes(150)));
+    await pass(151);
+  }
+  expect(layer.gauges().size).toBe(1);
 });

@@ -14,7 +14,12 @@ import {
 const crossing = crossingOf({ name: 'test' });
 
 test('numbers that are left out or undefined take their defaults, but 0 is kept', () => {
-  expect(bulkhead({ slots: undefined, maxWaitMs: 0 }).numbers).toEqual({ slots: 20, queue: 0, maxWaitMs: 0 });
+  expect(bulkhead({ slots: undefined, maxWaitMs: 0 }).numbers).toEqual({
+    slots: 20,
+    queue: 0,
+    maxWaitMs: 0,
+    shrinkAfterMs: false,
+  });
 });
 
 test.each([

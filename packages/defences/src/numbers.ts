@@ -31,6 +31,11 @@ export const oneOf = (choices: readonly unknown[]): Rule => ({
   accepts: (value) => choices.includes(value),
 });
 
+export const offOr = (rule: Rule): Rule => ({
+  expected: `false, or ${rule.expected}`,
+  accepts: (value) => value === false || rule.accepts(value),
+});
+
 /** @throws {RangeError} */
 export function check(name: string, value: unknown, rule: Rule): void {
   if (!rule.accepts(value)) throw new RangeError(`${name} must be ${rule.expected}, not ${inspect(value)}`);
