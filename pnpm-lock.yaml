@@ -126,6 +126,25 @@ importers:
         specifier: ^7.30.5
         version: 7.30.5
 
+  examples/express:
+    dependencies:
+      '@bcps/deadline':
+        specifier: workspace:*
+        version: link:../../packages/deadline
+      '@bcps/defences':
+        specifier: workspace:*
+        version: link:../../packages/defences
+      express:
+        specifier: ^5.3.0
+        version: 5.3.0
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@types/express':
+        specifier: ^5.0.6
+        version: 5.0.6
+
   lab:
     dependencies:
       '@bcps/antifraude':

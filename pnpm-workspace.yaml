@@ -2,6 +2,7 @@ packages:
   - packages/*
   - services/*
   - lab
+  - examples/express
   - bench
 
 # `pnpm demo` in a fresh clone installs first.

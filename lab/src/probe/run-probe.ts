@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Bench } from './check.ts';
+import { Client, isSuccess, shownUrl, type Answer } from './client.ts';
+import { DEADLINE_CHECKS } from './deadline-checks.ts';
+import { urlsOf, type ProbeFile } from './file.ts';
+import { IDEMPOTENCY_CHECKS } from './idempotency-checks.ts';
+import { valueOf } from './json.ts';
+import { admit, type Resolve } from './loopback.ts';
+import { counted, InvalidRun, untested, type Outcome } from './outcome.ts';
+import { filled, filledBody } from './placeholders.ts';
+import { serveStandIn } from './stand-in.ts';
+import { Subject } from './subject.ts';
+
+export type CheckResult = Outcome & { readonly id: string; readonly lesson: string };
+
+export interface Report {
+  readonly target: string;
+  readonly verdict: 'held' | 'failed' | 'invalid';
+  /** Why it is invalid. */
+  readonly reason?: string;
+  readonly requests: number;
+  readonly checks: readonly CheckResult[];
+}
+
+export interface RunOptions {
+  readonly allowedHosts?: readonly string[];
+  readonly resolve?: Resolve;
+  readonly onCheck?: (check: CheckResult) => void;
+}
+
+function accepted(answer: Answer, what: string): Answer {
+  if (isSuccess(answer)) return answer;
+  const isRedirect = answer.status >= 300 && answer.status < 400;
+  throw new InvalidRun(`${what} got ${answer.summary}.${isRedirect ? ' Redirects are not followed.' : ''}`);
+}
+
+/** Makes the setup requests, and returns the file with its placeholders filled in. */
+async function setUp(file: ProbeFile, client: Client): Promise<ProbeFile> {
+  const sources: Record<string, unknown> = { env: process.env };
+  for (const [name, step] of Object.entries(file.setup)) {
+    const answer = await client.send(filled(step, sources));
+    sources[name] = valueOf(accepted(answer, `The setup request ${name}, to ${shownUrl(step.url)},`).body);
+  }
+  return {
+    ...file,
+    request: filled(file.request, sources),
+    changedBody: filledBody(file.changedBody, sources) as ProbeFile['changedBody'],
+    effects: file.effects && filled(file.effects, sources),
+  };
+}
+
+/** A sample that is refused anyway, or a count that never moves, would pass checks that it had not met. */
+async function calibrate(subject: Subject, target: string): Promise<Pick<Bench, 'isTelling'>> {
+  const identity = async (): Promise<unknown> =>
+    subject.identityOf(accepted(await subject.send(), `The sample request, ${target},`));
+  const [[first, second], effects] = await subject.counting(async () => [await identity(), await identity()]);
+  if (first === undefined) throw new InvalidRun('The answer to the sample request does not have idField.');
+  if (effects !== undefined && effects !== 2) {
+    throw new InvalidRun(
+      `Two separate requests had ${counted(effects, 'effect')}, not 2. ` +
+        'Check effects.field, effects.step and settle, and that nothing else is changing the count.',
+    );
+  }
+  return { isTelling: !isDeepStrictEqual(first, second) };
+}
+
+export async function runProbe(file: ProbeFile, options: RunOptions = {}): Promise<Report> {
+  const client = new Client(
+    await admit(urlsOf(file), options.allowedHosts ?? [], options.resolve),
+    file.timeout,
+  );
+  const target = `${file.request.method} ${shownUrl(file.request.url)}`;
+  const checks: CheckResult[] = [];
+  const has = (outcome: Outcome['outcome']): boolean => checks.some((check) => check.outcome === outcome);
+
+  const standIn = file.dependency && (await serveStandIn(file.dependency, client));
+  try {
+    const subject = new Subject(await setUp(file, client), client);
+    const bench: Bench = {
+      subject,
+      standIn,
+      effectsByCheck: new Map(),
+      ...(await calibrate(subject, target)),
+    };
+    for (const check of [...IDEMPOTENCY_CHECKS, ...DEADLINE_CHECKS]) {
+      const { id, lesson, needs } = check;
+      standIn?.behave('healthy');
+      const outcome = needs && !file[needs] ? untested(`${needs} is false.`) : await check.run(bench);
+      const result = { id, ...outcome, lesson };
+      checks.push(result);
+      options.onCheck?.(result);
+    }
+    if (!has('failed') && !has('passed')) throw new InvalidRun('No check could be observed.');
+    return { target, verdict: has('failed') ? 'failed' : 'held', requests: client.sent, checks };
+  } catch (error) {
+    if (!(error instanceof InvalidRun)) throw error;
+    return { target, verdict: 'invalid', reason: error.message, requests: client.sent, checks };
+  } finally {
+    await standIn?.close();
+  }
+}
