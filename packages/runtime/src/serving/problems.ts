@@ -45,7 +45,8 @@ export function problemOf(error: unknown): Problem {
   const failure = error instanceof Unavailable ? error : undefined;
   return new Problem(PROBLEM_BY_REASON[reason], `The request was not completed: ${reason}`, {
     reason,
-    retryAfterMs: failure?.retryAfterMs,
+    // Never 0, which would invite the caller straight back.
+    retryAfterMs: Math.max(1_000, failure?.retryAfterMs ?? 0),
     ...(failure?.wasRetried && { wasRetried: true }),
   });
 }
@@ -53,8 +54,7 @@ export function problemOf(error: unknown): Problem {
 export function sendProblem(response: ServerResponse, { document, retryAfterMs }: Problem): void {
   if (response.headersSent) return void response.destroy();
   if (document.status === 429 || document.status === 503) {
-    // Never 0, which would invite the caller straight back.
-    response.setHeader('retry-after', Math.max(1, Math.ceil((retryAfterMs ?? 0) / 1_000)));
+    response.setHeader('retry-after', Math.ceil((retryAfterMs ?? 1_000) / 1_000));
   }
   sendJson(response, document.status, document, 'application/problem+json');
 }
