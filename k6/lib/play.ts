@@ -59,7 +59,10 @@ export async function play(wire: Wire, lab: string, plan: Plan): Promise<Judged>
       while (lateMs() < 0 && isPlaying()) await sleep(Math.min(-lateMs(), REPORT_EVERY_MS));
       if (!isPlaying()) return;
       const sent = { index, lateMs: lateMs() };
-      underWay.push(perform(wire, plan, arrival, (outcome) => unreported.push({ ...outcome, ...sent })));
+      const call = perform(wire, plan, arrival, (outcome) => unreported.push({ ...outcome, ...sent }));
+      // Nothing awaits it until the last arrival, and an unhandled rejection would end the whole process.
+      call.catch(() => undefined);
+      underWay.push(call);
     }
     await Promise.all(underWay);
   }
