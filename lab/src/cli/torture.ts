@@ -46,7 +46,11 @@ async function settingsOf(assignments: readonly string[], options: TortureOption
 }
 
 /** One line, redrawn in place on a terminal, and printed now and then anywhere else. */
-function showProgress(tally: Tally): { onPhase: (phase: Phase) => void; clear: () => void; stop: () => void } {
+function showProgress(tally: Tally): {
+  onPhase: (phase: Phase) => void;
+  clear: () => void;
+  stop: () => void;
+} {
   const { stderr } = process;
   const startMs = Date.now();
   let phase: Phase = 'starting';
@@ -93,7 +97,9 @@ function reportOf(result: TortureResult): string {
   const rows = table([...deeds, ...findings]).split('\n');
   return [
     `Seed ${result.seed}: ${formatMs(result.loadMs)} of load on ${result.postgres}.`,
-    ...Object.entries(leftOut).map(([hazard, why]) => `${DEEDS[hazard as Hazard]}: left out, because ${why}.`),
+    ...Object.entries(leftOut).map(
+      ([hazard, why]) => `${DEEDS[hazard as Hazard]}: left out, because ${why}.`,
+    ),
     colours.bold('\nWhat was done'),
     ...rows.slice(0, deeds.length),
     colours.bold('\nWhat was found'),

@@ -88,7 +88,11 @@ export async function expiredShareOf(books: Books): Promise<number> {
 }
 
 /** The lab's audit, told what each terminal saw, and then the rest of the journal against the books. */
-export async function checkMoney(books: Books, journal: Journal, clockLeadMs: number): Promise<MoneyFindings> {
+export async function checkMoney(
+  books: Books,
+  journal: Journal,
+  clockLeadMs: number,
+): Promise<MoneyFindings> {
   const { sales, transfers, blocks } = journal;
   books.record(sales, 'terminal');
   // Tables that were empty a moment ago would otherwise be joined row by row.
@@ -98,5 +102,8 @@ export async function checkMoney(books: Books, journal: Journal, clockLeadMs: nu
     ...[sales, transfers, blocks].map((entries) => JSON.stringify(entries)),
     clockLeadMs,
   ]);
-  return { ...Object.fromEntries(FINDING_NAMES.map((name) => [name, audit[name]])), ...found } as MoneyFindings;
+  return {
+    ...Object.fromEntries(FINDING_NAMES.map((name) => [name, audit[name]])),
+    ...found,
+  } as MoneyFindings;
 }

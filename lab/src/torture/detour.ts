@@ -14,7 +14,7 @@ export interface Detour {
 }
 
 /** What Cuentas answers to a request for a hold whose release got there first. */
-const isTombstone = (body: string): boolean => body.includes('"released"') && !body.includes('"acc_');
+const isTombstone = (body: string): boolean => body.includes('"accountId":null');
 
 /**
  * One more address for a service, behind a bad network. Its callers take it for a third replica, so the rest of

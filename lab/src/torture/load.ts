@@ -21,7 +21,14 @@ export interface Load {
  * Each terminal serves one customer after another, so the load is whatever the machine can carry. Each prefers
  * one replica, so that a paused gateway holds up only half of them.
  */
-export async function applyLoad({ seed, terminals, till, customers, background, isOver }: Load): Promise<void> {
+export async function applyLoad({
+  seed,
+  terminals,
+  till,
+  customers,
+  background,
+  isOver,
+}: Load): Promise<void> {
   let visits = 0;
   async function serve(terminal: number): Promise<void> {
     while (!isOver()) {

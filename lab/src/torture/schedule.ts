@@ -20,7 +20,11 @@ const MIN_SPAN_MS = 8_000;
 const MAX_OVERTIME_MS = 10_000;
 
 /** A run of so many payments keeps time by them, so a slow machine and a fast one meet the same hazards. */
-export function scheduleOf({ payments, durationMs }: Length, hazards: readonly Hazard[], tally: Tally): Schedule {
+export function scheduleOf(
+  { payments, durationMs }: Length,
+  hazards: readonly Hazard[],
+  tally: Tally,
+): Schedule {
   const startMs = Date.now();
   const spanMs = Math.max(durationMs, payments * MS_A_PAYMENT, MIN_SPAN_MS);
   const shareOf = (done: number, wanted: number): number => (done >= wanted ? 1 : done / wanted);

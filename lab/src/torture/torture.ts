@@ -53,9 +53,15 @@ const SETTLE_WITHIN_MS = 30_000;
 const MISHAP_RATES = { terminals: 0.02, tarjetas: 0.05, antifraude: 0.05, cuentas: 0.15 };
 const DETOURED = ['tarjetas', 'antifraude', 'cuentas'] as const;
 
-async function waitForReplicas({ hosts }: Bank, killed: ReadonlySet<number>, signal: AbortSignal): Promise<void> {
+async function waitForReplicas(
+  { hosts }: Bank,
+  killed: ReadonlySet<number>,
+  signal: AbortSignal,
+): Promise<void> {
   const isWhole = (): boolean =>
-    SERVICE_NAMES.every((name) => hosts.readyOf(name).filter(({ pid }) => !killed.has(pid)).length >= REPLICAS);
+    SERVICE_NAMES.every(
+      (name) => hosts.readyOf(name).filter(({ pid }) => !killed.has(pid)).length >= REPLICAS,
+    );
   await hosts.until(isWhole, Deadline.after(SETTLE_WITHIN_MS).cancelledBy(signal));
 }
 
@@ -103,7 +109,16 @@ async function punish(plan: Plan, arena: Arena, till: Till, background: Backgrou
   };
   const expiredShare = await expiredShareOf(bank.books);
   const judged = verdictOn({ tally, hazards, expiredShare, found });
-  return { seed, ...judged, postgres: postgres.description, leftOut, loadMs, expiredShare, done: tally, found };
+  return {
+    seed,
+    ...judged,
+    postgres: postgres.description,
+    leftOut,
+    loadMs,
+    expiredShare,
+    done: tally,
+    found,
+  };
 }
 
 /** Starts a throwaway bank, tortures it, audits it and removes it. It rejects if the signal interrupts it. */
@@ -131,7 +146,10 @@ export async function torture(plan: Plan): Promise<TortureResult> {
       replicas: REPLICAS,
       settings,
       detours: Object.fromEntries([...detours].map(([name, { url }]) => [name, [url]])),
-      onOutput: (text) => text.match(/^.*"(?:level":"fatal|reason":"unexpected)".*$/gm)?.forEach((line) => plan.onTrouble(line)),
+      onOutput: (text) =>
+        text
+          .match(/^.*"(?:level":"fatal|reason":"unexpected)".*$/gm)
+          ?.forEach((line) => plan.onTrouble(line)),
       onDeath: ({ pid = 0, spec, lastOutput }, cause) => {
         if (killed.delete(pid)) return;
         tally.deaths++;
