@@ -1,4 +1,4 @@
-// Bundles the CLI, the lab's child processes and each service into dist/. It prints nothing unless it fails.
+// Bundles the CLI, the lab's child processes, each service and the console into dist/. It prints nothing unless it fails.
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
@@ -43,7 +43,7 @@ async function replace({ path: file, contents }) {
   await rename(draft, file);
 }
 
-const { outputFiles } = await build({
+const forNode = build({
   absWorkingDir: root,
   entryPoints: Object.fromEntries(
     Object.entries(programs).filter(([, file]) => existsSync(path.join(root, file))),
@@ -64,4 +64,19 @@ const { outputFiles } = await build({
   plugins: [sourceUrls],
   logLevel: 'error',
 });
-await Promise.all(outputFiles.map(replace));
+
+const forBrowsers = build({
+  absWorkingDir: root,
+  entryPoints: ['main.tsx', 'index.html', 'icon.svg'].map((file) => `lab/console/${file}`),
+  outdir: path.join(dist, 'console'),
+  write: false,
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: ['chrome111', 'firefox115', 'safari16.4'],
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  logLevel: 'error',
+});
+
+const bundles = await Promise.all([forNode, forBrowsers]);
+await Promise.all(bundles.flatMap(({ outputFiles }) => outputFiles).map(replace));

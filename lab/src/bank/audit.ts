@@ -27,6 +27,25 @@ export type AuditRow = Omit<Audit, 'isClean'> & { readonly asOf: string; readonl
 const finding = (source: string): string =>
   `(SELECT json_build_object('count', count(*), 'cents', coalesce(sum(cents), 0)) FROM ${source})`;
 
+/** With idempotency off, the copies of one purchase have keys that differ after a separator. */
+export const PURCHASE_KEY_SQL = 'split_part(idempotency_key, chr(31), 1)';
+
+/** What an orphan is, among the `holds` and `payments` that a statement has chosen. $2: as of when, or null for now. */
+export const ORPHANS_SQL = `taken AS (
+  SELECT id, holds.account_id, holds.amount_cents AS cents, holds.status = 'held' AS is_held, holds.created_at,
+         payments.status, payments.due_at, payments.terminal_id, payments.purchase_key
+  FROM holds LEFT JOIN payments USING (id)
+  WHERE starts_with(holds.id, 'pay_') AND (holds.status = 'captured' OR (holds.status = 'held' AND expires_at > now()))
+), witnessed AS (
+  SELECT taken.*, saw, seen_at
+  FROM taken LEFT JOIN lab.sightings ON (sightings.terminal_id, idempotency_key) = (taken.terminal_id, purchase_key)
+), orphans AS (
+  -- Money held for a payment that the bank did not approve, or that the terminal did not see approved.
+  SELECT id, account_id, cents, created_at, greatest(seen_at, created_at) AS since FROM witnessed
+  WHERE is_held AND created_at <= coalesce($2, now()) AND coalesce(seen_at <= coalesce($2, now()), true)
+    AND (status IS NULL OR status IN ('declined', 'reversed') OR (status = 'started' AND due_at < now()) OR saw <> 'approved')
+)`;
+
 /**
  * One statement, so one snapshot of the bank. It reads rows and trusts no service's counters.
  * $1: only these accounts, or null for all. $2: only orphans that had arisen by then, or null for now.
@@ -37,21 +56,9 @@ WITH accounts AS NOT MATERIALIZED (
 ), holds AS NOT MATERIALIZED (
   SELECT * FROM cuentas.holds WHERE $1::text[] IS NULL OR account_id = ANY ($1)
 ), payments AS NOT MATERIALIZED (
-  -- With idempotency off, the copies of one purchase have keys that differ after a separator.
-  SELECT payments.*, split_part(idempotency_key, chr(31), 1) AS purchase_key FROM tarjetas.payments
+  SELECT payments.*, ${PURCHASE_KEY_SQL} AS purchase_key FROM tarjetas.payments
   WHERE $1::text[] IS NULL OR card_id IN (SELECT id FROM tarjetas.cards WHERE account_id = ANY ($1))
-), taken AS (
-  SELECT holds.account_id, holds.amount_cents AS cents, holds.status = 'held' AS is_held, holds.created_at,
-         payments.status, payments.due_at, payments.terminal_id, payments.purchase_key
-  FROM holds LEFT JOIN payments USING (id)
-  WHERE starts_with(holds.id, 'pay_') AND (holds.status = 'captured' OR (holds.status = 'held' AND expires_at > now()))
-), orphans AS (
-  -- Money held for a payment that the bank did not approve, or that the terminal did not see approved.
-  SELECT account_id, cents, greatest(seen_at, created_at) AS since
-  FROM taken LEFT JOIN lab.sightings ON (sightings.terminal_id, idempotency_key) = (taken.terminal_id, purchase_key)
-  WHERE is_held AND created_at <= coalesce($2, now()) AND coalesce(seen_at <= coalesce($2, now()), true)
-    AND (status IS NULL OR status IN ('declined', 'reversed') OR (status = 'started' AND due_at < now()) OR saw <> 'approved')
-), doubles AS (
+), ${ORPHANS_SQL}, doubles AS (
   SELECT cents FROM (
     SELECT cents, row_number() OVER (PARTITION BY terminal_id, purchase_key) AS copy FROM taken
     WHERE (terminal_id, purchase_key) IN (SELECT terminal_id, purchase_key FROM payments WHERE idempotency_key <> purchase_key)

@@ -5,7 +5,7 @@ import type { Sighting } from '../link-messages.ts';
 import { AUDIT_SQL, FINDING_NAMES, type Audit, type AuditRow } from './audit.ts';
 
 /** Time for a reversal that is already on its way to free its money. */
-const REVERSAL_GRACE_MS = 1_500;
+export const REVERSAL_GRACE_MS = 1_500;
 const MAX_UNWRITTEN = 200_000;
 
 const RECORD = `

@@ -4,6 +4,7 @@ import { SERVICE_NAMES } from '@bcps/contracts';
 import { launch, type Launched } from '../launcher/launch.ts';
 import { logFile } from '../launcher/log-file.ts';
 import type { Replica } from '../launcher/replica.ts';
+import { linksOf, newSharing } from '../server/sharing.ts';
 import { readSettingsFile } from '../settings/file.ts';
 import { interruption } from './interruption.ts';
 import { colours, mention, print, printJson } from './output.ts';
@@ -14,13 +15,16 @@ export interface UpOptions {
   readonly replicas: number;
   readonly twin?: boolean;
   readonly settings?: string;
+  readonly share?: boolean;
   readonly json?: boolean;
 }
+
+type Links = ReturnType<typeof linksOf>;
 
 const replicasOf = ({ replicas }: Launched, bank: string, service: string): Replica[] =>
   replicas.filter(({ spec }) => spec.bank === bank && spec.service === service);
 
-function jsonOf(launched: Launched): object {
+function jsonOf(launched: Launched, share: Links | undefined): object {
   const servicesOf = (bank: string): object =>
     Object.fromEntries(
       SERVICE_NAMES.map((service) => [
@@ -29,10 +33,10 @@ function jsonOf(launched: Launched): object {
       ]),
     );
   const banks = Object.fromEntries(launched.banks.map(({ name }) => [name, servicesOf(name)]));
-  return { lab: launched.url, postgres: launched.postgres.source, banks };
+  return { lab: launched.url, postgres: launched.postgres.source, banks, share };
 }
 
-function bannerOf(launched: Launched, log: string): string {
+function bannerOf(launched: Launched, log: string, share: Links = []): string {
   const row = (name: string, value: string): string => `  ${name.padEnd(12)} ${value}`;
   const services = launched.banks.flatMap(({ name }) => [
     `\nBank ${name}`,
@@ -51,6 +55,10 @@ function bannerOf(launched: Launched, log: string): string {
     row('Database', launched.postgres.description),
     row('Logs', log),
     ...services,
+    ...(share.length > 0
+      ? ['\nShared with your network, unencrypted. Whoever has the first link can break the bank.']
+      : []),
+    ...share.flatMap(({ control, view }) => [row('Control', control), row('Watch only', view)]),
   ].join('\n');
 }
 
@@ -58,18 +66,21 @@ export async function up(options: UpOptions): Promise<number> {
   const settings = options.settings === undefined ? undefined : await readSettingsFile(options.settings);
   const signal = interruption();
   const log = join(options.data, 'services.log');
+  const sharing = options.share ? newSharing() : undefined;
   const launched = await launch({
     port: options.port,
     banks: options.twin ? ['main', 'twin'] : ['main'],
     replicas: options.replicas,
     dataDir: options.data,
     settings,
+    sharing,
     onOutput: logFile(log),
     onDeath: ({ spec }, cause) =>
       mention(`${spec.service} of ${spec.bank} ended (${cause}); restarting it on port ${spec.port}`),
   });
-  if (options.json) printJson(jsonOf(launched));
-  else print(bannerOf(launched, log));
+  const links = sharing && linksOf(sharing, Number(new URL(launched.url).port));
+  if (options.json) printJson(jsonOf(launched, links));
+  else print(bannerOf(launched, log, links));
 
   if (!signal.aborted) await once(signal, 'abort');
   mention('Stopping…');

@@ -3,6 +3,7 @@ import { Cancellation, Deadline } from '@bcps/deadline';
 import { Bank, type Urls } from '../bank/bank.ts';
 import { startPostgres, type Postgres } from '../postgres/index.ts';
 import { serveLab } from '../server/server.ts';
+import type { Sharing } from '../server/sharing.ts';
 import type { Settings } from '../settings/schema.ts';
 import { findPorts } from './ports.ts';
 import { Replica, type ReplicaSpec } from './replica.ts';
@@ -17,6 +18,8 @@ export interface LaunchOptions {
   readonly settings?: Settings | undefined;
   /** Further addresses at which the services reach each other, besides the replicas' own. */
   readonly detours?: Partial<Urls>;
+  /** Opens the lab to other machines that have one of these tokens. The services stay on loopback. */
+  readonly sharing?: Sharing | undefined;
   readonly onOutput?: ReplicaSpec['onOutput'];
   readonly onDeath?: ReplicaSpec['onDeath'];
 }
@@ -36,7 +39,7 @@ const variableFor = (service: ServiceName): string => `${service.toUpperCase().r
 
 /** Starts Postgres, the lab, and each bank's services as real processes. Resolves when all are ready. */
 export async function launch(options: LaunchOptions): Promise<Launched> {
-  const { replicas: copies = 1, dataDir, onOutput = () => undefined } = options;
+  const { replicas: copies = 1, dataDir, sharing, onOutput = () => undefined } = options;
   const [labPort = 0, ...ports] = await findPorts(
     options.port,
     1 + options.banks.length * copies * SERVICE_NAMES.length,
@@ -74,7 +77,7 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
       ),
     );
     undo.push(() => Promise.all(banks.map((bank) => bank.close())));
-    const lab = await serveLab(banks, { host: '127.0.0.1', port: labPort });
+    const lab = await serveLab(banks, { host: sharing ? '0.0.0.0' : '127.0.0.1', port: labPort, sharing });
     undo.push(() => lab.close());
     const url = `http://127.0.0.1:${lab.port}`;
 

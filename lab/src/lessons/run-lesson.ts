@@ -28,7 +28,7 @@ export interface Stage {
 
 const POLL_EVERY_MS = 500;
 
-async function runArm(
+export async function runArm(
   { lab, driver, seed, signal, onProgress }: Stage,
   bank: string,
   lesson: Lesson,
@@ -63,7 +63,7 @@ async function runArm(
   }
 }
 
-function rowsOf({ show, arms }: Lesson): LessonResult['rows'] {
+export function rowsOf({ show, arms }: Lesson): LessonResult['rows'] {
   const expected = [...new Set(arms.flatMap((arm) => Object.keys(arm.expect)))];
   const entries = show ? Object.entries(show) : expected.map((name): [string, string] => [name, name]);
   return entries.map(([measure, label]) => ({ measure, label }));

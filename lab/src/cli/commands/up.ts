@@ -17,6 +17,7 @@ export function addUp(program: Command): void {
     .option('--replicas <n>', 'processes of each service', wholeNumber(1, 4), 1)
     .option('--twin', 'start a second bank beside the first')
     .option('--settings <file>', 'start with these settings (YAML or JSON)')
+    .option('--share', 'let other machines open the console, with a link to control it and one to watch')
     .option('--json', 'print one line of JSON once everything is ready')
     .action(async (options: UpOptions) => exitWith(await (await import('../up.ts')).up(options)));
 }

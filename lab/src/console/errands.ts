@@ -1,0 +1,92 @@
+import { randomUUID } from 'node:crypto';
+import { Problem } from '@bcps/contracts';
+import { block, transfer, type Outcome } from '../../../k6/lib/terminal.ts';
+import type { Bank } from '../bank/bank.ts';
+import { ANA_PAYS_CENTS, ANA_SENDS_CENTS, type Phones } from './messages.ts';
+import { cutShort, type Tills } from './tills.ts';
+
+export const ERRANDS = ['pay', 'top-up', 'block', 'unblock', 'send-to-luis', 'send-to-mule'] as const;
+export type ErrandName = (typeof ERRANDS)[number];
+
+/** A deposit, booked like any other, that leaves Ana with 1,000 € to spend. The bank's API has no deposits. */
+const TOP_UP = `
+  SELECT cuentas.book($1, 'bank:deposits', id, 100000 - balance_cents + held_cents)
+  FROM cuentas.accounts WHERE id = 'acc_ana' AND balance_cents - held_cents < 100000`;
+
+/** What Ana and Luis do with their phones at one bank, and what they were last told. */
+export class Errands {
+  readonly #bank: Bank;
+  readonly #tills: Tills;
+  phones: Phones = {};
+
+  constructor(bank: Bank, tills: Tills) {
+    this.#bank = bank;
+    this.#tills = tills;
+  }
+
+  /** Twins are given the same key, and so the same luck. What the customer is told arrives on her phone. */
+  async start(errand: ErrandName, key: string): Promise<void> {
+    const { urls } = this.#bank.address;
+    const tills = this.#tills;
+    if (errand === 'top-up') await this.#bank.books.query(TOP_UP, [`top-up:${randomUUID()}`]);
+    else if (errand === 'unblock') await this.#unblock();
+    else if (errand === 'block')
+      this.#follow('block', () => block(tills.wire(), tills.manners, urls.tarjetas, 'card_luis'));
+    else if (errand === 'pay') this.#pay(key);
+    else {
+      const toAccountId = errand === 'send-to-mule' ? 'acc_mule' : 'acc_luis';
+      const order = { key, fromAccountId: 'acc_ana', toAccountId, amountCents: ANA_SENDS_CENTS };
+      this.#follow('transfer', () => transfer(tills.wire(), tills.manners, urls.cuentas, order));
+    }
+  }
+
+  /** An operator's decision on a transfer in the dead letter. */
+  review(id: string, decision: 'retry' | 'reject'): Promise<void> {
+    return this.#post('cuentas', `/transfers/${encodeURIComponent(id)}/${decision}`);
+  }
+
+  reset(): void {
+    this.phones = {};
+  }
+
+  #pay(key: string): void {
+    if (this.#isWaiting('purchase')) return;
+    const purchase = { key, terminalId: 'anas-shop', cardId: 'card_ana', amountCents: ANA_PAYS_CENTS };
+    void this.#tills.sell(purchase, (sale) => {
+      if (!sale.outcome || this.phones.purchase?.id === sale.id)
+        this.phones = { ...this.phones, purchase: sale };
+    });
+  }
+
+  async #unblock(): Promise<void> {
+    await this.#post('tarjetas', '/cards/card_luis/unblock');
+    if (!this.#isWaiting('block')) this.phones = { ...this.phones, block: undefined };
+  }
+
+  #isWaiting(screen: keyof Phones): boolean {
+    return this.phones[screen] !== undefined && !this.phones[screen].outcome;
+  }
+
+  #follow(screen: 'block' | 'transfer', ask: () => Promise<Outcome>): void {
+    if (this.#isWaiting(screen)) return;
+    const errand = { startMs: Date.now() };
+    this.phones = { ...this.phones, [screen]: errand };
+    void ask()
+      .catch(() => cutShort(errand.startMs))
+      .then((outcome) => {
+        if (this.phones[screen] === errand)
+          this.phones = { ...this.phones, [screen]: { ...errand, outcome } };
+      });
+  }
+
+  async #post(service: 'tarjetas' | 'cuentas', path: string): Promise<void> {
+    const url = `${this.#bank.address.urls[service][0] ?? ''}${path}`;
+    const { status } = await this.#tills.wire()({ method: 'POST', url, timeoutMs: 5_000, name: path });
+    if (status >= 200 && status < 300) return;
+    const what = status === 0 ? 'did not answer within 5 s' : `answered ${status}`;
+    throw new Problem(
+      status >= 400 && status < 500 ? 'conflict' : 'unavailable',
+      `${service} of ${this.#bank.name} ${what}`,
+    );
+  }
+}
