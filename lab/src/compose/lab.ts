@@ -2,7 +2,7 @@
 import { SERVICE_NAMES, type ServiceName } from '@bcps/contracts';
 import { Bank, type Urls } from '../bank/bank.ts';
 import { startPostgres } from '../postgres/index.ts';
-import { serveLab } from '../server/server.ts';
+import { serveLab, type LabServer } from '../server/server.ts';
 import { hostOf, publishedPortOf, SERVICE_PORT } from './layout.ts';
 
 const urlsBy = (urlOf: (service: ServiceName) => string): Urls =>
@@ -23,10 +23,23 @@ async function bankNamed(name: string): Promise<Bank> {
   });
 }
 
-const banks = [await bankNamed('main')];
-const lab = await serveLab(banks, { host: '0.0.0.0', port: 4700, allowedHosts: ['lab'] });
+const [main, twin] = [await bankNamed('main'), await bankNamed('twin')];
+const options = { host: '0.0.0.0', port: 4700, allowedHosts: ['lab'] };
+
+// A container cannot tell which profiles are on, so the twin joins when one of its services first dials in.
+let hasTwin = false;
+let lab: Promise<LabServer> = serveLab([main], {
+  ...options,
+  onDial(bank) {
+    if (bank !== twin.name || hasTwin) return;
+    hasTwin = true;
+    lab = lab.then((alone) => alone.close()).then(() => serveLab([main, twin], options));
+  },
+});
+await lab;
 console.log('The console is at http://127.0.0.1:4700');
 
 process.on('SIGTERM', () => {
-  void Promise.allSettled([lab.close(), ...banks.map((bank) => bank.close())]).then(() => process.exit(0));
+  const closing = [lab.then((server) => server.close()), main.close(), twin.close()];
+  void Promise.allSettled(closing).then(() => process.exit(0));
 });

@@ -30,6 +30,8 @@ export interface LabOptions {
   readonly allowedHosts?: readonly string[];
   /** With it, a request from another machine needs one of its tokens. Without it, `host` is the only guard. */
   readonly sharing?: Sharing | undefined;
+  /** Hears which bank each host that dials in belongs to, even one that this lab does not have. */
+  readonly onDial?: (bank: string) => void;
 }
 
 const Identity = z.object({ bank: z.string(), service: z.enum(SERVICE_NAMES), pid: z.coerce.number() });
@@ -45,7 +47,7 @@ const answerProblem: ErrorRequestHandler = (error, _request, response, _next) =>
 /** The console, the lab's HTTP API, and the door at which the services' hosts dial in. */
 export async function serveLab(
   banks: readonly Bank[],
-  { host, port, allowedHosts = [], sharing }: LabOptions,
+  { host, port, allowedHosts = [], sharing, onDial }: LabOptions,
 ): Promise<LabServer> {
   const startedAt = new Date();
   let liveLab: LiveLab | undefined;
@@ -88,6 +90,7 @@ export async function serveLab(
       if (url.pathname !== LINK_PATH || request.headers.origin || role !== 'owner')
         throw new Problem('forbidden', 'Not a host');
       const identity = Identity.parse(Object.fromEntries(url.searchParams));
+      onDial?.(identity.bank);
       const bank = bankNamed(banks, identity.bank);
       links.handleUpgrade(request, socket, head, (link) => bank.attach(link, identity));
     } catch {
