@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { BankFrame, BankSetup } from '../../src/console/messages.ts';
 import { Defences } from '../controls/defences.tsx';
+import { countDefences } from '../controls/keys.ts';
 import { useLab, useWords } from '../lab.ts';
 import type { Words } from '../words.ts';
 import { Charts } from './charts.tsx';
@@ -48,7 +49,7 @@ function Live({
   return own ? draw(own, frame.atMs) : null;
 }
 
-function Headline({ name, frame }: { name: string; frame: BankFrame }): VNode {
+function Headline({ bank: { name, settings }, frame }: { bank: BankSetup; frame: BankFrame }): VNode {
   const words = useWords();
   const { t, figure, euros } = words;
   const [health, text] = healthOf(frame, words);
@@ -59,7 +60,7 @@ function Headline({ name, frame }: { name: string; frame: BankFrame }): VNode {
       </span>
       <h2>
         <small>
-          {t('Bank', 'Banco')} {name}
+          {t('Bank', 'Banco')} {name} · {t('defences on', 'defensas activas')}: {countDefences(settings)}
         </small>
         <span aria-live="polite">{text}</span>
       </h2>
@@ -82,7 +83,7 @@ export function BankPanel({ bank, index }: Props): VNode {
   const { name, settings, marks } = bank;
   return (
     <section class="bank" aria-label={`${t('Bank', 'Banco')} ${name}`}>
-      <Live index={index} draw={(frame) => <Headline name={name} frame={frame} />} />
+      <Live index={index} draw={(frame) => <Headline bank={bank} frame={frame} />} />
       <Live index={index} draw={(frame) => <Route frame={frame} settings={settings} />} />
       <Defences bank={bank} />
       <Live index={index} draw={(frame, atMs) => <Phones bank={name} frame={frame} atMs={atMs} />} />

@@ -8,6 +8,9 @@ import { Plot, type PlotView } from './plot.ts';
 
 const COLOURS = { green: '#0b7a43', grey: '#55617a', blue: '#1d56c9', red: '#c2261a' };
 
+/** Changes this close together share a letter, so that one press has the same letter at both twins. */
+const SAME_MOMENT_MS = 500;
+
 interface Spec {
   readonly title: Phrase;
   readonly unit: 'figure' | 'time' | 'euros';
@@ -108,13 +111,21 @@ function markInWords({ changes }: Mark, words: Words): string {
 /** Twins share their scales, so that their charts can be compared by eye. Each change is a lettered line. */
 export function Charts({ index, marks }: { index: number; marks: readonly Mark[] }): VNode {
   const words = useWords();
-  const history = useLab().history.value;
+  const lab = useLab();
+  const history = lab.history.value;
   const points = history[index] ?? [];
   const toMs = points.at(-1)?.atMs ?? 0;
   const fromMs = toMs - 1_000 * Math.min(HISTORY_SECONDS, Math.max(30, points.length));
+  const moments = (lab.setup.value?.banks ?? [])
+    .flatMap((bank) => bank.marks.map(({ atMs }) => atMs))
+    .filter((atMs) => atMs >= fromMs)
+    .sort((a, b) => a - b)
+    .filter((atMs, nth, all) => atMs - (all[nth - 1] ?? 0) > SAME_MOMENT_MS);
+  const letterAt = (atMs: number): string =>
+    String.fromCharCode(65 + (moments.findLastIndex((moment) => moment <= atMs) % 26));
   const lettered = marks
     .filter(({ atMs }) => atMs >= fromMs)
-    .map((mark, nth) => ({ ...mark, letter: String.fromCharCode(65 + (nth % 26)) }));
+    .map((mark) => ({ ...mark, letter: letterAt(mark.atMs) }));
   const topOf = ({ series, leastTop }: Spec): number => {
     const peak = Math.max(...history.flat().flatMap((point) => series.map(([field]) => point[field] ?? 0)));
     return peak > leastTop ? roundedUp(peak) : leastTop;

@@ -27,7 +27,8 @@ export interface Told {
   readonly tone: keyof typeof SIGNS;
   readonly sign: string;
   readonly headline: string;
-  readonly reason: string;
+  /** How long it took, and why. */
+  readonly detail: string;
 }
 
 /** An outcome as a customer would be told it. */
@@ -41,7 +42,9 @@ export function toldOf({ status, reason = '', durationMs }: Outcome, { t, time }
   return {
     tone,
     sign: SIGNS[tone],
-    headline: `${term(status)} · ${time(durationMs)}`,
-    reason: /^\d+$/.test(reason) ? `HTTP ${reason}` : term(reason),
+    headline: term(status),
+    detail: [`${t('in', 'en')} ${time(durationMs)}`, /^\d+$/.test(reason) ? `HTTP ${reason}` : term(reason)]
+      .filter(Boolean)
+      .join(': '),
   };
 }

@@ -23,7 +23,7 @@ export function Payments({ bank, sales }: { bank: string; sales: readonly Sale[]
       >
         {shown.toReversed().map(({ id, isAnas, outcome }, index) => {
           const told = outcome && toldOf(outcome, words);
-          const label = `${isAnas ? 'Ana: ' : ''}${told?.headline ?? ''} ${told?.reason ?? ''}`;
+          const label = `${isAnas ? 'Ana: ' : ''}${told?.headline ?? ''} ${told?.detail ?? ''}`;
           return (
             <button
               key={index}

@@ -37,7 +37,7 @@ function Screen({
             <b>
               {told.sign} {told.headline}
             </b>
-            <small>{told.reason}</small>
+            <small>{told.detail}</small>
           </>
         )}
       </span>
@@ -72,7 +72,7 @@ function Holds({ bank, ledger, atMs }: Omit<Props, 'frame'> & { ledger: Ledger }
             onClick={() => (openSale.value = { bank, id: id.slice(4) })}
           >
             <b>
-              {euros(cents)} {isOrphan ? t('✕ orphan', '✕ huérfana') : t('held', 'retenidos')}
+              {euros(cents)} {isOrphan ? t('✕ orphan', '✕ huérfana') : t('held', 'ret.')}
             </b>
             <span>
               {expiresAtMs === null ? t('transfer', 'transferencia') : countdown(expiresAtMs - atMs)}
@@ -173,7 +173,7 @@ function Transfers({ bank, frame: { ledger, phones } }: Props): VNode {
       </p>
       <small role="status">
         {told
-          ? `${told.sign} ${told.headline} ${told.reason}`
+          ? `${told.sign} ${told.headline} ${told.detail}`
           : phones.transfer && t('Waiting…', 'Esperando…')}
       </small>
     </div>

@@ -108,7 +108,7 @@ function Chart({ sale, spans }: Waterfall): VNode {
               <td>{time(sale.outcome.durationMs)}</td>
               {bar(told.tone, sale.startMs, sale.outcome.durationMs)}
               <td>
-                {told.sign} {told.headline} {told.reason}
+                {told.sign} {told.headline} {told.detail}
               </td>
             </tr>
           )}

@@ -1,3 +1,4 @@
+import type { Settings } from '../../src/settings/schema.ts';
 import type { Phrase, Words } from '../words.ts';
 
 export const isGroup = (value: unknown): value is Record<string, unknown> =>
@@ -28,7 +29,15 @@ export const canBeOff = (key: string): boolean =>
   key !== 'terminal.timeout' &&
   /^(timeout|retry|budget|breaker|bulkhead|rateLimit|shedding|repeatAfter|capacity)$/.test(lastOf(key));
 
-export const isDuration = (key: string): boolean =>
+/** Everything that is switched on, apart from faults. */
+export function countDefences({ faults, terminal, ...defences }: Settings): number {
+  const switches = Object.entries(defences).flatMap(([key, value]): [string, unknown][] =>
+    isGroup(value) ? Object.entries(value) : [[key, value]],
+  );
+  return switches.filter(([key, value]) => value === true || (canBeOff(key) && value !== false)).length;
+}
+
+const isDuration = (key: string): boolean =>
   /(timeout|delay|wait|latency|ttl|after|\.window|\.slow|\.open|minAttempt|minRemaining|\.p\d+)$/i.test(key);
 
 const ordersOf = (names: readonly string[]): string[][] =>

@@ -21,16 +21,16 @@ const CAPTIONS = {
     'Las tiendas venden. Mientras Antifraude sea rápido, no hacen falta defensas.',
   ],
   filling: [
-    'Each payment keeps a slot while it waits for Antifraude. Watch the queue grow.',
-    'Cada pago ocupa una plaza mientras espera a Antifraude. Mira cómo crece la cola.',
+    'Ana is paying 60 €. Each payment keeps a slot while it waits. Watch the queue grow.',
+    'Ana está pagando 60 €. Cada pago ocupa una plaza mientras espera. Mira cómo crece la cola.',
   ],
   full: [
-    'Blocking a card never touches Antifraude. Can Luis block his? And Ana’s 60 €?',
-    'Bloquear una tarjeta no pasa por Antifraude. ¿Podrá Luis? ¿Y los 60 € de Ana?',
+    'Every slot is taken. But blocking a card never touches Antifraude. Can Luis block his?',
+    'No quedan plazas. Pero bloquear una tarjeta no pasa por Antifraude. ¿Podrá Luis?',
   ],
   harmed: [
-    'Luis queues behind callers who left. When Ana’s turn comes, her money is held.',
-    'Luis espera tras clientes que se fueron. Cuando le toque a Ana, le retendrán el dinero.',
+    'Luis queued behind callers who had left. And Ana was told “failed”, yet her money is held.',
+    'Luis esperó tras clientes que ya se habían ido. Y a Ana le dijeron «falló», pero le retienen el dinero.',
   ],
   cured: [
     'Payments still fail, but fast. The slots clear and the money comes back. Try Luis again.',
@@ -43,10 +43,11 @@ export function Story({ setup: { banks, traffic } }: { setup: Setup }): VNode {
   const lab = useLab();
   const { t } = useWords();
   const [main, ...twins] = banks;
+  // With a shorter queue, one round of slots ending together could still let Luis through in time.
   const damage = useComputed(() => {
     const bank = lab.frame.value?.banks[0];
     if (bank?.phones.block?.outcome?.status === 'failed') return 'harmed';
-    return bank && bank.slots.queued > bank.slots.size ? 'full' : 'filling';
+    return bank && bank.slots.queued > 1.5 * bank.slots.size ? 'full' : 'filling';
   }).value;
   const settings = main?.settings;
   const isFixed = settings?.deadline && settings.reversals && settings.screening.timeout !== false;
@@ -57,18 +58,17 @@ export function Story({ setup: { banks, traffic } }: { setup: Setup }): VNode {
 
   const begin = async (): Promise<boolean> =>
     (await lab.reset()) &&
+    (await lab.errand('unblock')) &&
+    (await lab.errand('top-up')) &&
     (await lab.patch(FRAGILE, main?.name)) &&
     lab.setTraffic({ isOn: true, rate: RATE });
+  // Ana pays at once. Later she would join the queue, and her hold could take minutes to appear.
+  const strike = async (): Promise<boolean> =>
+    (await lab.patch({ faults: { antifraude: MOODS.slow.set } })) && lab.errand('pay');
   const steps: [string, () => Promise<unknown>][] = [
     [t('Start the story', 'Empezar la historia'), begin],
-    [
-      t('Make Antifraude slow', 'Ralentizar Antifraude'),
-      () => lab.patch({ faults: { antifraude: MOODS.slow.set } }),
-    ],
-    [
-      t('Ana pays, Luis blocks', 'Ana paga, Luis bloquea'),
-      () => Promise.all([lab.errand('pay'), lab.errand('block')]),
-    ],
+    [t('Make Antifraude slow', 'Ralentizar Antifraude'), strike],
+    [t('Luis blocks his card', 'Luis bloquea su tarjeta'), () => lab.errand('block')],
     [t('Switch on the fixes', 'Activar los remedios'), () => lab.patch(FIXES, main?.name)],
   ];
   const [en, es] = CAPTIONS[scene];

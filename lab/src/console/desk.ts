@@ -15,7 +15,7 @@ import { Tills } from './tills.ts';
 import type { Arrival } from './traffic.ts';
 
 /** Enough that payments seldom queue for the same account's row. */
-const SHOPPERS = 64;
+const SHOPPERS = 32;
 const MAX_MARKS = 40;
 
 /** Everything that the console shows of one bank, and does to it. */
@@ -51,7 +51,7 @@ export class Desk {
     return { name, settings, findings: findingsOf(settings, rate), marks: this.#marks };
   }
 
-  /** The shoppers have more money than the fastest traffic can spend in months. */
+  /** Each has the largest balance that the bank allows, so none runs out of money. */
   async enrolShoppers(): Promise<void> {
     if (this.#shoppers.length > 0) return;
     const holders = Array.from({ length: SHOPPERS }, () => 'A shopper');

@@ -8,10 +8,10 @@ import { cutShort, type Tills } from './tills.ts';
 export const ERRANDS = ['pay', 'top-up', 'block', 'unblock', 'send-to-luis', 'send-to-mule'] as const;
 export type ErrandName = (typeof ERRANDS)[number];
 
-/** A deposit, booked like any other, that leaves Ana with 1,000 € to spend. The bank's API has no deposits. */
+/** If Ana cannot pay, a deposit leaves her with 1,000 €. It is booked like any other, but the API has no way to. */
 const TOP_UP = `
   SELECT cuentas.book($1, 'bank:deposits', id, 100000 - balance_cents + held_cents)
-  FROM cuentas.accounts WHERE id = 'acc_ana' AND balance_cents - held_cents < 100000`;
+  FROM cuentas.accounts WHERE id = 'acc_ana' AND balance_cents - held_cents < ${ANA_PAYS_CENTS}`;
 
 /** What Ana and Luis do with their phones at one bank, and what they were last told. */
 export class Errands {
