@@ -37,7 +37,8 @@ async function chargeOnce(deadline: Deadline, order: Order): Promise<'paid' | 'd
   if (status < 300) return 'paid';
   // "No" is an answer, so it is returned: it must not be retried, or count against the breaker.
   if (status === 402) return 'declined';
-  throw new Unavailable(reasonOfStatus(status));
+  // A 409 means that the provider is still working on an earlier attempt, so it is worth asking again.
+  throw new Unavailable(status === 409 ? 'in-progress' : reasonOfStatus(status));
 }
 
 /** Enforced once, because the result holds the breaker's window and the bulkhead's slots. */
