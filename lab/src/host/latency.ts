@@ -18,13 +18,13 @@ export function quantileMsOf(rows: readonly (readonly [number, number])[], share
   return fromMs + ((toMs - fromMs) * (share - fromShare)) / (toShare - fromShare);
 }
 
-/** The median and the 99th percentile, as stated. */
-export function percentilesOf(latency: Faults['latency']): { p50: number; p99: number } {
-  if (Array.isArray(latency)) return { p50: quantileMsOf(latency, 0.5), p99: quantileMsOf(latency, 0.99) };
-  if (typeof latency === 'object') return latency;
-  if (latency === 'sluggish') return { p50: 150, p99: 1_000 };
-  const ms = latencyMsOf(latency, () => 0);
-  return { p50: ms, p99: ms };
+/** As stated, which for a mode is in round figures. */
+export function percentilesOf(latency: Faults['latency']): { p50: number; p90: number; p99: number } {
+  if (latency === 'sluggish') return { p50: 150, p90: 300, p99: 1_000 };
+  const at = (share: number): number => latencyMsOf(latency, () => share);
+  return typeof latency === 'object' && 'p50' in latency
+    ? latency
+    : { p50: at(0.5), p90: at(0.9), p99: at(0.99) };
 }
 
 /** How long one call takes. `chance` gives a different seeded number for each name. */
