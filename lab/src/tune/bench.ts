@@ -8,22 +8,26 @@ import type { ArmResult } from '../lessons/judge.ts';
 import { runArm } from '../lessons/run-lesson.ts';
 import type { Lesson } from '../lessons/schema.ts';
 import { PRESETS } from '../settings/presets.ts';
-import { percentile } from '../statistics.ts';
+import { doubtAbout } from './doubts.ts';
 import { TRIAL_RATE } from './scale.ts';
 import type { Outcome, Trial } from './trials.ts';
 
 /** Throwaway banks, on which trials take their turns. */
 export interface Bench {
   readonly description: string;
-  /** @throws if the trial could not be run properly, twice */
+  /** @throws if the trial could not be run properly in a few tries */
   run(trial: Trial, seed: number): Promise<Outcome>;
   close(): Promise<void>;
 }
 
-/** A machine that cannot send on time cannot answer on time either, and its delays would be taken for hers. */
-const MAX_LATE_MS = 250;
+const TRIES = 3;
 
-const WARM_UP: Trial = { settings: PRESETS.safe, durationMs: 1_000, rates: { pay: TRIAL_RATE } };
+const WARM_UP: Trial = {
+  settings: PRESETS.safe,
+  durationMs: 1_000,
+  rates: { pay: TRIAL_RATE },
+  tolerance: 1,
+};
 
 /** A lesson compares at least two arms. Here each trial stands alone, so only the first is ever played. */
 function lessonOf({ settings, durationMs, rates }: Trial): Lesson {
@@ -47,15 +51,6 @@ function lessonOf({ settings, durationMs, rates }: Trial): Lesson {
       expect: { 'audit.findings': 0 },
     })),
   });
-}
-
-function doubtAbout({ invalidBecause, calls }: ArmResult): string | undefined {
-  const lateMs =
-    percentile(
-      calls.map((call) => call.lateMs),
-      0.95,
-    ) ?? 0;
-  return invalidBecause[0] ?? (lateMs > MAX_LATE_MS ? `calls were sent ${lateMs} ms late` : undefined);
 }
 
 export async function openBench(count: number, signal: AbortSignal): Promise<Bench> {
@@ -90,11 +85,15 @@ export async function openBench(count: number, signal: AbortSignal): Promise<Ben
   return {
     description: launched.postgres.description,
     async run(trial, seed) {
-      const first = await play(trial, seed);
-      const result = doubtAbout(first) ? await play(trial, seed) : first;
-      const doubt = doubtAbout(result);
-      if (!doubt) return result;
-      throw new Error(`A trial was invalid twice: ${doubt}. If the machine is busy, try fewer --banks`);
+      for (let tries = 1; ; tries++) {
+        const result = await play(trial, seed);
+        const doubt = doubtAbout(trial, result);
+        if (!doubt) return result;
+        if (tries === TRIES)
+          throw new Error(
+            `The machine is too busy to measure on: ${doubt}. Try when it is quiet, or with fewer --banks`,
+          );
+      }
     },
     async close() {
       closed.abort();

@@ -1,3 +1,6 @@
+import { latencyMsOf } from '../host/latency.ts';
+import type { Latency } from '../settings/schema.ts';
+
 const steps = (from: number, step: number, length: number): number[] =>
   Array.from({ length }, (_, index) => Number((from + index * step).toFixed(4)));
 
@@ -12,4 +15,15 @@ export function quantilesOf(values: readonly number[]): [number, number][] {
     share,
     sorted[Math.max(0, Math.ceil(share * sorted.length - 1e-6) - 1)] ?? 0,
   ]);
+}
+
+/** Multiples of these cover 0 to 1 more evenly than random numbers would, and independently of each other. */
+const STRIDES = [2, 3, 5].map(Math.sqrt);
+
+/** Many calls' worth of a latency, in its true proportions. */
+export function spreadOf(latency: Latency): number[] {
+  return Array.from({ length: 10_000 }, (_, call) => {
+    let drawn = 0;
+    return latencyMsOf(latency, () => ((call + 1) * (STRIDES[drawn++] ?? 0)) % 1);
+  });
 }

@@ -1,9 +1,8 @@
-import { draw } from '../chance.ts';
-import { latencyMsOf, percentilesOf } from '../host/latency.ts';
+import { percentilesOf } from '../host/latency.ts';
 import { applyPatch } from '../settings/patch.ts';
 import { PRESETS } from '../settings/presets.ts';
 import type { Latency, Settings } from '../settings/schema.ts';
-import { quantilesOf } from './quantiles.ts';
+import { quantilesOf, spreadOf } from './quantiles.ts';
 import type { Request } from './request.ts';
 
 /** Payments a second on one bank. Four banks at this rate leave two cores time to spare. */
@@ -32,11 +31,8 @@ export function speedOf({ rate, latency, budget }: Request): number {
 export const fullSizeOf = ({ rate }: Request, speed: number): number => TRIAL_RATE / (rate * speed);
 
 /** A mode is a distribution that cannot be stretched by name, so it is sampled into a table first. */
-function tableOf(latency: Latency): [number, number][] {
-  if (Array.isArray(latency)) return latency;
-  const drawn = (_: unknown, index: number): number => latencyMsOf(latency, (name) => draw(0, index, name));
-  return quantilesOf(Array.from({ length: 20_000 }, drawn));
-}
+const tableOf = (latency: Latency): [number, number][] =>
+  Array.isArray(latency) ? latency : quantilesOf(spreadOf(latency));
 
 export const faster = (latency: Latency, speed: number): Latency =>
   speed === 1 ? latency : tableOf(latency).map(([share, ms]) => [share, Math.min(60_000, ms / speed)]);

@@ -13,6 +13,8 @@ export interface Trial {
   readonly durationMs: number;
   /** A second, for each operation. */
   readonly rates: Partial<Record<'pay' | 'block' | 'transfer', number>>;
+  /** The share of its calls that the machine may disturb before the trial proves nothing. */
+  readonly tolerance: number;
 }
 
 export type Outcome = Pick<ArmResult, 'measures' | 'samples' | 'calls'>;
@@ -39,6 +41,7 @@ export type Timings = Record<
   { p50Ms: number | undefined; p99Ms: number | undefined }
 >;
 
+const SUCCESSES = ['approved', 'done', 'completed'];
 const NEVER_MS = 60_000;
 const LONGEST_HANG_MS = 5_000;
 
@@ -52,6 +55,7 @@ export async function tryHealthy(run: Run, request: Request, settings: Settings)
     settings: scaled(settings, { speed, size: fullSizeOf(request, speed) }),
     durationMs: lengthOf(request),
     rates: { pay: TRIAL_RATE },
+    tolerance: request.goals.lost,
   });
   const sent = counted(outcome, 'pay.sent');
   return {
@@ -78,6 +82,7 @@ export async function tryCrowding(run: Run, request: Request, settings: Settings
     }),
     durationMs: lengthOf(request),
     rates: { pay: TRIAL_RATE },
+    tolerance: request.goals.lost,
   });
   return counted(outcome, 'screening.bulkheadRefusals');
 }
@@ -96,6 +101,8 @@ export async function tryHung(run: Run, request: Request, settings: Settings): P
     settings: hung,
     durationMs,
     rates: { pay: Math.max(0.01, request.rate * speed * size), block: 2 },
+    // Nothing is answered anyway, so only gross delay matters.
+    tolerance: 0.5,
   });
   const busy = outcome.samples
     .filter(({ atMs }) => atMs <= durationMs)
@@ -109,7 +116,7 @@ export async function tryHung(run: Run, request: Request, settings: Settings): P
   };
 }
 
-/** What each operation's caller waits on an ordinary day, in real time. A percentile of too few calls is left out. */
+/** How long each operation takes to succeed on an ordinary day, in real time. A percentile of too few calls is left out. */
 export async function timeOperations(run: Run, request: Request, settings: Settings): Promise<Timings> {
   const size = fullSizeOf(request, 1);
   const roomy = scaled(settings, { speed: 1, size: Math.max(1, size) });
@@ -117,9 +124,12 @@ export async function timeOperations(run: Run, request: Request, settings: Setti
     settings: roomy,
     durationMs: lengthOf(request),
     rates: { pay: TRIAL_RATE, block: TRIAL_RATE / 5, transfer: TRIAL_RATE / 5 },
+    tolerance: request.goals.lost,
   });
   const of = (operation: string): Timings['pay'] => {
-    const durations = calls.filter(({ does }) => does === operation).map(({ durationMs }) => durationMs);
+    const durations = calls
+      .filter(({ does, status }) => does === operation && SUCCESSES.includes(status))
+      .map(({ durationMs }) => durationMs);
     const at = (share: number, needed: number): number | undefined =>
       durations.length < needed ? undefined : percentile(durations, share);
     return { p50Ms: at(0.5, 20), p99Ms: at(0.99, 100) };

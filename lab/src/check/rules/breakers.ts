@@ -30,7 +30,7 @@ export function* aboutBreaker(call: Call, rate: number): Generator<Finding> {
       ],
       es: [
         `Mientras ${callee} está colgado, cada llamada espera ${time(timeout)} para descubrir lo mismo que la anterior.`,
-        'Activa el circuit breaker, para que los fallos sean inmediatos hasta que vuelva.',
+        'Activa el disyuntor, para que los fallos sean inmediatos hasta que vuelva.',
       ],
     });
     return;
@@ -108,7 +108,7 @@ export function* aboutBreaker(call: Call, rate: number): Generator<Finding> {
         'List `retry` before `breaker`: every attempt then counts, and an open breaker ends the retries.',
       ],
       es: [
-        `El circuit breaker cuenta como uno los intentos de cada llamada: llegan hasta ${sum} a ${callee} antes de que se abra.`,
+        `El disyuntor cuenta como uno los intentos de cada llamada: llegan hasta ${sum} a ${callee} antes de que se abra.`,
         'Pon `retry` antes que `breaker`: así cuenta cada intento, y al abrirse se acaban los reintentos.',
       ],
     });

@@ -39,7 +39,7 @@ export function* aboutMoney(settings: Settings, calls: readonly Call[]): Generat
         'Set `deadline: true`, so that the time left travels with the request.',
       ],
       es: [
-        `El terminal se va tras ${patience} y ningún servicio lo sabe, así que un pago tardío retiene el dinero igualmente.`,
+        `El datáfono se va tras ${patience} y ningún servicio lo sabe, así que un pago tardío retiene el dinero igualmente.`,
         'Pon `deadline: true`, para que el tiempo restante viaje con la petición.',
       ],
     });
@@ -55,7 +55,7 @@ export function* aboutMoney(settings: Settings, calls: readonly Call[]): Generat
       ],
       es: [
         `Cada aprobación que se pierde de vuelta retiene el dinero del cliente ${ttl} (cuentas.holdTtl).`,
-        'Pon `reversals: true`: solo el terminal sabe que no recibió la respuesta.',
+        'Pon `reversals: true`: solo el datáfono sabe que no recibió la respuesta.',
       ],
     });
   }

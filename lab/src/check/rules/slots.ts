@@ -41,7 +41,7 @@ function* aboutHanging({ tarjetas, deadline }: Settings, call: Call, rate: numbe
     ],
     es: [
       `${sum}: si ${callee} se cuelga, los pagos llenan todas las plazas.`,
-      `Añade un bulkhead de menos de ${slots} plazas, cola incluida, o retén cada plaza menos de ${fitting}.`,
+      `Añade un mamparo de menos de ${slots} plazas, cola incluida, o retén cada plaza menos de ${fitting}.`,
     ],
   });
 }
@@ -87,8 +87,8 @@ export function* aboutAdmission({ gateway, tarjetas }: Settings): Generator<Find
         'Limit each terminal to a rate that no honest till reaches.',
       ],
       es: [
-        `Un solo terminal desbocado puede ocupar el 100% de las ${tarjetas.slots} plazas, y lo pagan todos los comercios.`,
-        'Limita cada terminal a un ritmo que ninguna caja normal alcance.',
+        `Un solo datáfono desbocado puede ocupar el 100% de las ${tarjetas.slots} plazas, y lo pagan todos los comercios.`,
+        'Limita cada datáfono a un ritmo que ninguna caja normal alcance.',
       ],
     });
   }

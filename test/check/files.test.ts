@@ -1,0 +1,84 @@
+import { expect, test } from '@jest/globals';
+import { checkFile } from '../../lab/src/check/check-file.ts';
+import { builtInLesson, LESSON_IDS } from '../../lab/src/lessons/catalogue.ts';
+import { runBcps, scratchFiles } from '../support/command.ts';
+import { root } from '../support/processes.ts';
+
+const save = scratchFiles();
+
+const REASONS = {
+  cascade: ['no-timeout', 'screening.timeout'],
+  'orphaned-hold': ['timeout-outlasts-caller', 'screening.timeout'],
+  'lost-answer': ['no-reversals', 'reversals'],
+  'short-timeout': ['timeout-below-p99', 'screening.timeout'],
+  bulkhead: ['slots-run-out', 'screening.bulkhead'],
+  'transient-errors': ['no-retry', 'screening.retry'],
+  'retry-storm': ['retry-without-budget', 'screening.retry.budget'],
+  'thundering-herd': ['retry-without-jitter', 'screening.retry.jitter'],
+  'double-charge': ['retry-without-idempotency', 'idempotency'],
+  'circuit-breaker': ['no-breaker', 'screening.breaker'],
+  'policy-order': ['retry-inside-breaker', 'screening.order'],
+  overload: ['no-rate-limit', 'gateway.rateLimit'],
+  'honest-fallback': ['fallback-reports-success', 'validating.fallback'],
+};
+
+test.each(LESSON_IDS)(
+  '%s: the broken arm is flagged for its reason, and the fixed arm is not',
+  async (id) => {
+    const [rule, key] = REASONS[id];
+    const { arms } = await builtInLesson(id);
+    const results = await checkFile(`${root}lessons/${id}.yaml`);
+    const flagged = (role) => [
+      ...new Set(
+        results
+          .filter((_, index) => arms[index].role === role)
+          .map(({ findings }) =>
+            findings.some((each) => each.rule === rule && each.key === key && each.lesson === id),
+          ),
+      ),
+    ];
+    expect({ broken: flagged('broken'), fixed: flagged('fixed') }).toEqual({
+      broken: [true],
+      fixed: [false],
+    });
+  },
+);
+
+test('a finding is placed at its key, or else at the preset that it came from', async () => {
+  const file = save(
+    'lines.yaml',
+    '\uFEFF# Ours\r\npreset: naive\r\nscreening:\r\n  fallback: true\r\n  timeout: 10 s\r\n',
+  );
+  const [{ findings }] = await checkFile(file);
+  const lines = Object.fromEntries(findings.map(({ key, line }) => [key, line]));
+  expect(lines).toMatchObject({ 'screening.timeout': 5, 'screening.breaker': 3, reversals: 2 });
+});
+
+test.concurrent.each([
+  ['preset: safe', [], 0, '0 errors and 0 warnings'],
+  ['reversals: false', [], 1, ':1: error: reversals (no-reversals)'],
+  ['reversals:  false', [], 1, 'bcps run lost-answer'],
+  ['screening: { breaker: false }', [], 0, '0 errors and 1 warning.'],
+  ['holding: { breaker: false }', ['--strict'], 1, '1 warning'],
+  ['seed: 1', ['--rate', '300'], 1, '300/s × 80 ms'],
+  ['seed: 2', ['--rate', 'fast'], 2, '--rate: Expected a number'],
+  ['screening: { timout: 1s }', [], 2, ':1: screening.timout: Unknown key'],
+])('bcps check on %j with %j exits with %d', async (text, options, expected, says) => {
+  const file = save(`${Buffer.from(text).toString('hex')}.yaml`, text);
+  const { status, stdout, stderr } = await runBcps('check', file, ...options);
+  expect(stdout + stderr).toContain(says);
+  expect(status).toBe(expected);
+});
+
+test('--json prints the findings and what was assumed', async () => {
+  const { stdout } = await runBcps(
+    'check',
+    save('off.json', '{"deadline": true,\n"reversals": false}'),
+    '--json',
+  );
+  expect(JSON.parse(stdout)).toMatchObject({
+    verdict: 'failed',
+    assumed: [{ rate: 5, antifraudeP99Ms: 80 }],
+    findings: [{ rule: 'no-reversals', line: 2, severity: 'error', lesson: 'lost-answer' }],
+  });
+});
