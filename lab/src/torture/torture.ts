@@ -3,7 +3,7 @@ import { SERVICE_NAMES } from '@bcps/contracts';
 import { Deadline } from '@bcps/deadline';
 import type { Wire } from '../../../k6/lib/wire.ts';
 import type { Bank } from '../bank/bank.ts';
-import { enrol } from '../bank/customers.ts';
+import { enrol, type Customer } from '../bank/customers.ts';
 import { launch } from '../launcher/launch.ts';
 import type { Verdict } from '../lessons/judge.ts';
 import { openWire } from '../node-wire.ts';
@@ -70,8 +70,10 @@ async function punish(plan: Plan, arena: Arena, till: Till, background: Backgrou
   const { bank, postgres, seed } = arena;
   const leftOut = leftOutOn(postgres.source, process.platform);
   const hazards = HAZARDS.filter((hazard) => !leftOut[hazard]);
-  const holders = Array.from({ length: CUSTOMERS }, (_, index) => `Customer ${index + 1}`);
-  const customers = await enrol(bank.address.urls, holders, RICH_CENTS);
+  const customers: Customer[] = [];
+  // A few at a time, which is all that PGlite can answer within a service's timeouts.
+  while (customers.length < CUSTOMERS)
+    customers.push(...(await enrol(bank.address.urls, Array<string>(4).fill('A regular'), RICH_CENTS)));
   const firstLeadMs = await clockLeadMsOf(bank.books);
 
   plan.onPhase('torturing');
