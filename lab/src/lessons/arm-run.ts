@@ -160,7 +160,7 @@ export class ArmRun {
     if (!this.isOver) await this.#bank.reset().catch(() => undefined);
   }
 
-  readonly #countPatch = (): void => void this.#timesPatched++;
+  readonly #countPatch = (): number => ++this.#timesPatched;
 
   /** Any reset of the bank ends the run, whoever asked for it. */
   readonly #end = (): void => {

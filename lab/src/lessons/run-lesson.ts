@@ -46,11 +46,9 @@ export async function runArm(
   if (signal.aborted) stop();
   try {
     const driving = driver.drive(lab.url, plan, stopped.signal).then(() => true);
+    driving.catch(() => undefined); // The race reports it, after any poll that is under way.
     for (let isOver = false; ; isOver = await Promise.race([driving, sleep(POLL_EVERY_MS, false)])) {
-      const [progress] = await Promise.all([
-        lab.ask<Progress>('GET', run),
-        Promise.race([driving, undefined]),
-      ]);
+      const progress = await lab.ask<Progress>('GET', run);
       onProgress?.(arm, progress);
       if (!isOver) continue;
       if (!progress.result) throw new Error(`The run ended while it was ${progress.phase}`);
