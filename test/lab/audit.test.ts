@@ -9,7 +9,9 @@ const { bcps } = commandLine();
 const SOURCES = { [SHARED_POSTGRES.BCPS_POSTGRES]: SHARED_POSTGRES, embedded: { BCPS_POSTGRES: 'embedded' } };
 
 const findingsIn = (audit) =>
-  Object.fromEntries(FINDING_NAMES.filter((name) => audit[name].count > 0).map((name) => [name, audit[name]]));
+  Object.fromEntries(
+    FINDING_NAMES.filter((name) => audit[name].count > 0).map((name) => [name, audit[name]]),
+  );
 const one = (cents) => ({ count: 1, cents });
 
 describe.each(Object.keys(SOURCES))('the audit, on the %s Postgres', (source) => {
@@ -18,8 +20,14 @@ describe.each(Object.keys(SOURCES))('the audit, on the %s Postgres', (source) =>
   /** The audit gives a new orphan a moment in which to be reversed, and an old one none. */
   async function findingsOf({ accountId, terminalId }) {
     await lab.audit('acc_nobody');
-    await lab.sql(`UPDATE cuentas.holds SET created_at = created_at - interval '1 h' WHERE account_id = $1`, accountId);
-    await lab.sql(`UPDATE lab.sightings SET seen_at = seen_at - interval '1 h' WHERE terminal_id = $1`, terminalId);
+    await lab.sql(
+      `UPDATE cuentas.holds SET created_at = created_at - interval '1 h' WHERE account_id = $1`,
+      accountId,
+    );
+    await lab.sql(
+      `UPDATE lab.sightings SET seen_at = seen_at - interval '1 h' WHERE terminal_id = $1`,
+      terminalId,
+    );
     return findingsIn(await lab.audit(accountId));
   }
 
@@ -32,7 +40,11 @@ describe.each(Object.keys(SOURCES))('the audit, on the %s Postgres', (source) =>
       return purchase;
     });
     await Promise.all([captured.capture(), reversed.reverse(), replayed.send(), eva.purchase().reverse()]);
-    await Promise.all([eva.purchase(6_000_00).send(), eva.transfer('acc_luis', 5_00), eva.transfer('acc_mule', 5_00)]);
+    await Promise.all([
+      eva.purchase(6_000_00).send(),
+      eva.transfer('acc_luis', 5_00),
+      eva.transfer('acc_mule', 5_00),
+    ]);
     await eventually(async () => expect((await eva.money()).held).toBe(4 * 30_00));
     const { status, stdout } = await bcps('audit', '--json', '--lab', lab.launched.url);
     expect([status, JSON.parse(stdout)]).toMatchObject([0, { isClean: true, paymentsChecked: 8 }]);

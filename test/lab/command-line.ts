@@ -20,11 +20,15 @@ function processes() {
 }
 
 export function descendantsOf(pid, all = processes()) {
-  return all.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...descendantsOf(child.pid, all)]);
+  return all
+    .filter(({ parent }) => parent === pid)
+    .flatMap((child) => [child, ...descendantsOf(child.pid, all)]);
 }
 
 export const expectGone = (family) =>
-  eventually(() => expect(processes().filter(({ pid }) => family.some((each) => each.pid === pid))).toEqual([]));
+  eventually(() =>
+    expect(processes().filter(({ pid }) => family.some((each) => each.pid === pid))).toEqual([]),
+  );
 
 /** The first of some free ports in a row, below those that the system hands out by itself. */
 export function freePorts(count) {
@@ -52,7 +56,8 @@ export function commandLine() {
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     const output = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+    for (const name of ['stdout', 'stderr'])
+      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
     const ended = once(child, 'close').then(([code, signal]) => ({ status: code ?? signal, ...output }));
     const command = { child, output, ended, kill: (signal) => (child.kill(signal), ended) };
     started.push(command);

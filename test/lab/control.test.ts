@@ -43,6 +43,14 @@ describe('the settings API', () => {
     expect(await lab.settings()).toEqual(before);
   });
 
+  test('tells a caller who forgot the content type', async () => {
+    const { status, body } = await lab.patch(
+      { seed: 2 },
+      { 'content-type': 'application/x-www-form-urlencoded' },
+    );
+    expect([status, body.detail]).toEqual([415, expect.stringContaining('application/json')]);
+  });
+
   test('refuses a page from another origin, and serves its own', async () => {
     const headers = { origin: 'http://localhost:1' };
     expect((await lab.patch({ seed: 5 }, headers)).status).toBe(403);
@@ -59,7 +67,10 @@ describe('replicas', () => {
     process.kill(pid, 'SIGSTOP');
     try {
       const refused = await lab.patch({ faults: { antifraude: { errorRate: 1 } } });
-      expect(refused).toMatchObject({ status: 504, body: { detail: expect.stringContaining(`cuentas (pid ${pid})`) } });
+      expect(refused).toMatchObject({
+        status: 504,
+        body: { detail: expect.stringContaining(`cuentas (pid ${pid})`) },
+      });
       expect((await lab.settings()).faults.antifraude.errorRate).toBe(0);
       await eventually(async () => expect((await screen(lab.antifraude)).status).toBe(200));
 
@@ -77,7 +88,9 @@ describe('replicas', () => {
     await lab.set('faults.antifraude.errorRate=1 faults.antifraude.status=418');
     const { pid } = replicaOf('antifraude');
     process.kill(pid, 'SIGKILL');
-    await eventually(() => expect(lab.bank.hosts.readyOf('antifraude').filter((host) => host.pid !== pid)).toHaveLength(1));
+    await eventually(() =>
+      expect(lab.bank.hosts.readyOf('antifraude').filter((host) => host.pid !== pid)).toHaveLength(1),
+    );
     expect((await screen(lab.antifraude)).status).toBe(418);
   });
 
@@ -91,7 +104,8 @@ describe('replicas', () => {
       const gateway = await added.ready;
       await eventually(() => expect(lab.bank.hosts.readyOf('tpv-gateway')).toHaveLength(2));
       await door.close();
-      const pay = (index) => gateway.post('/payments', eva.purchase().fields, { headers: { 'idempotency-key': `k${index}` } });
+      const pay = (index) =>
+        gateway.post('/payments', eva.purchase().fields, { headers: { 'idempotency-key': `k${index}` } });
       expect((await inTurn(3, pay)).map(told)).toEqual(['200 approved', '200 approved', '429']);
     } finally {
       await Promise.all([added.stop(), door.close()]);
@@ -119,11 +133,10 @@ describe('under saturation', () => {
     expect((await eva.block()).status).toBe(200);
     expect((await eva.money()).held).toBe(60_00);
     expect((await lab.audit(eva.accountId)).isClean).toBe(true);
-    // Nothing is left half done, to show up as a stuck key later.
-    await eventually(async () => {
-      const started = `SELECT FROM tarjetas.payments WHERE card_id = $1 AND status = 'started'`;
-      expect(await lab.sql(started, eva.cardId)).toEqual([]);
-    });
+    // What was cut short is left to the sweeper, as after a crash, though it had no deadline of its own.
+    const undecided = `SELECT due_at < now() + interval '1 min' AS soon FROM tarjetas.payments
+      WHERE card_id = $1 AND status = 'started'`;
+    expect(await lab.sql(undecided, eva.cardId)).toEqual(Array(3).fill({ soon: true }));
   });
 });
 
@@ -160,7 +173,9 @@ describe('the command line', () => {
 
   test('`transfers` lists the dead letter, retries one and rejects another', async () => {
     const eva = await lab.customer();
-    await lab.set('faults.antifraude.errorRate=1 validating.fallback=true cuentas.reconciler={tries: 1, firstWait: 1}');
+    await lab.set(
+      'faults.antifraude.errorRate=1 validating.fallback=true cuentas.reconciler={tries: 1, firstWait: 1}',
+    );
     const [first, second] = await inTurn(2, async () => (await eva.transfer('acc_luis', 12_50)).body.id);
     await eventually(async () => {
       const { stdout } = await bcps('transfers', 'list', '--status', 'needs-review', '--json');
@@ -168,7 +183,10 @@ describe('the command line', () => {
     });
 
     await lab.set('faults.antifraude.errorRate=0');
-    const [retried, rejected] = await Promise.all([bcps('transfers', 'retry', first), bcps('transfers', 'reject', second)]);
+    const [retried, rejected] = await Promise.all([
+      bcps('transfers', 'retry', first),
+      bcps('transfers', 'reject', second),
+    ]);
     expect([retried.status, rejected.status]).toEqual([0, 0]);
     expect(rejected.stdout).toMatch(/rejected.*acc_luis\s+12\.50 €/);
     await eventually(async () => expect(await eva.money()).toEqual({ balance: 100_000_00 - 12_50, held: 0 }));

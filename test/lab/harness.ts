@@ -25,7 +25,9 @@ async function startLab({ postgres = SHARED_POSTGRES, ...options }) {
   const [bank] = launched.banks;
   const { urls, databaseUrl } = bank.address;
   const database = inspect(databaseUrl);
-  const caughtUp = (read) => async (...names) => (await bank.catchUp(), read(...names));
+  const caughtUp =
+    (read) =>
+    async (...names) => (await bank.catchUp(), read(...names));
   let recorder = new Recorder(bank.hosts);
   let callers = [];
 

@@ -37,7 +37,11 @@ describe('on a running lab', () => {
   const read = (name) => readFileSync(inFolder('out', 'deep', name), 'utf8');
 
   test('--out writes everything, as JSON, as JUnit and as one page', async () => {
-    const files = [lessonFile('holds'), lessonFile('fails', { sent: 4 }), lessonFile('faultless', { settings: {} })];
+    const files = [
+      lessonFile('holds'),
+      lessonFile('fails', { sent: 4 }),
+      lessonFile('faultless', { settings: {} }),
+    ];
     const { status, stdout } = await run(...files, '--seed', 42, '--out', 'out/deep', '--json').ended;
     expect(JSON.parse(stdout).lessons.map(({ verdict }) => verdict)).toEqual(['held', 'failed', 'invalid']);
     expect(status).toBe(3);
@@ -55,7 +59,12 @@ describe('on a running lab', () => {
     expect(junit).not.toContain('\u0007');
 
     const page = read('report.html');
-    for (const text of ['1 of 3 lessons held', '<dd>42</dd>', 'no fault took effect', 'faults.antifraude.errorRate=1']) {
+    for (const text of [
+      '1 of 3 lessons held',
+      '<dd>42</dd>',
+      'no fault took effect',
+      'faults.antifraude.errorRate=1',
+    ]) {
       expect(page).toContain(text);
     }
     expect(page.match(/<svg /g)).toHaveLength(3 * 2 * 4);
@@ -74,8 +83,14 @@ describe('on a running lab', () => {
 test('--out is refused before the run if it cannot take the reports', async () => {
   mkdirSync(inFolder('blocked', 'report.html'), { recursive: true });
   const file = lessonFile('holds');
-  for (const answer of await Promise.all([`${file}/out`, 'blocked'].map((out) => bcps('run', file, '--out', out)))) {
-    expect(answer).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(/^bcps: --out: cannot write/) });
+  for (const answer of await Promise.all(
+    [`${file}/out`, 'blocked'].map((out) => bcps('run', file, '--out', out)),
+  )) {
+    expect(answer).toEqual({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringMatching(/^bcps: --out: cannot write/),
+    });
   }
 });
 

@@ -63,7 +63,10 @@ describe('a patch', () => {
       retry: safe.screening.retry,
       timeout: safe.screening.timeout,
     });
-    expect(after(naive, 'screening.retry.attempts=5').screening.retry).toEqual({ ...safe.screening.retry, attempts: 5 });
+    expect(after(naive, 'screening.retry.attempts=5').screening.retry).toEqual({
+      ...safe.screening.retry,
+      attempts: 5,
+    });
     expect(after(safe, 'validating.retry=true').validating.retry.attempts).toBe(3);
   });
 
@@ -116,7 +119,10 @@ describe('a patch', () => {
 });
 
 describe('a settings file', () => {
-  const read = (text) => (writeFileSync(inFolder('bank.yaml'), text), readSettingsFile(inFolder('bank.yaml')));
+  const read = (text) => (
+    writeFileSync(inFolder('bank.yaml'), text),
+    readSettingsFile(inFolder('bank.yaml'))
+  );
 
   test.each([
     '\uFEFFpreset: naive\r\n\r\nscreening:\r\n  timeout: 1,5 s\r\n',
@@ -126,7 +132,9 @@ describe('a settings file', () => {
   });
 
   test('has its mistakes named by line and key', async () => {
-    await expect(read('preset: naive\nscreening:\n  timout: 1s')).rejects.toThrow('bank.yaml:3: screening.timout: Unknown key');
+    await expect(read('preset: naive\nscreening:\n  timout: 1s')).rejects.toThrow(
+      'bank.yaml:3: screening.timout: Unknown key',
+    );
   });
 });
 
@@ -135,7 +143,9 @@ test.each([
   [{ p50: 40, p90: 400, p99: 900 }, [40, 400, 900]],
   [{ p50: 100, p90: 110, p99: 3_000 }, [100, 110, 3_000]],
 ])('the latency %j has the percentiles that it claims', (latency, claimed) => {
-  const drawn = Array.from({ length: 20_000 }, (_, call) => latencyMsOf(latency, (name) => draw(1, call, name)));
+  const drawn = Array.from({ length: 20_000 }, (_, call) =>
+    latencyMsOf(latency, (name) => draw(1, call, name)),
+  );
   // As the share of calls within each time, which a steep tail does not make noisy.
   const [p50, p90, p99] = claimed.map((ms) => drawn.filter((each) => each <= ms).length / drawn.length);
   expect(Math.abs(p50 - 0.5)).toBeLessThan(0.015);

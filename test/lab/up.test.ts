@@ -34,7 +34,10 @@ test('twin banks, Ctrl-C, the same data under replicas, and a launcher that is k
   for (const bank of ['main', 'twin']) {
     expect((await clientOf(twins.lab).get(`/api/banks/${bank}/settings`)).body.tarjetas.slots).toBe(7);
   }
-  const opened = await clientOf(twins.banks.main.cuentas[0].url).post('/accounts', { holder: 'Eva', balanceCents: 5 });
+  const opened = await clientOf(twins.banks.main.cuentas[0].url).post('/accounts', {
+    holder: 'Eva',
+    balanceCents: 5,
+  });
   const find = ({ url }) => clientOf(url).get(`/accounts/${opened.body.id}`);
   expect((await find(twins.banks.twin.cuentas[0])).status).toBe(404);
 
@@ -46,7 +49,8 @@ test('twin banks, Ctrl-C, the same data under replicas, and a launcher that is k
 
   const replicated = await up('--port', port, '--replicas', 2);
   expect(replicated.banks).toEqual({ main: bankAt(port + 1, port + 5) });
-  for (const replica of replicated.banks.main.cuentas) expect((await find(replica)).body).toEqual(opened.body);
+  for (const replica of replicated.banks.main.cuentas)
+    expect((await find(replica)).body).toEqual(opened.body);
   expect(readFileSync(inFolder('data', 'services.log'), 'utf8')).toContain(log);
 
   const orphans = descendantsOf(replicated.child.pid);

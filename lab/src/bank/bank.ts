@@ -74,6 +74,9 @@ export class Bank extends EventEmitter<{ settings: [Settings]; reset: [] }> {
   /** Resolves once every running replica has applied it. If one does not, all go back to what they had. */
   patch(patch: unknown): Promise<Settings> {
     return this.#inTurn(async () => {
+      // `curl -d` says that it sends a form unless it is told otherwise, and then no body is read.
+      if (patch === undefined)
+        throw new Problem('not-json', 'Send the patch with Content-Type: application/json');
       const before = this.#orders;
       const settings = applyPatch(this.#confirmed, patch);
       const asked = patch as { preset?: string; faults?: Partial<Record<ServiceName, Partial<Faults>>> };

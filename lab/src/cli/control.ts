@@ -57,7 +57,9 @@ export async function audit(options: ControlOptions): Promise<number> {
   const result = await askBank<Audit>(options, 'GET', '/audit');
   if (options.json) printJson(result);
   else {
-    print(`Audit of ${options.bank}: ${result.paymentsChecked} payments\n`);
+    print(
+      `Audit of ${options.bank}: ${result.paymentsChecked} payment${result.paymentsChecked === 1 ? '' : 's'}\n`,
+    );
     print(
       table(
         FINDING_NAMES.map((name) => [

@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
 import { UsageError } from '../usage-error.ts';
-import { isTree } from './patch.ts';
+import { isTree } from './tree.ts';
 
 function valueOf(key: string, text: string): unknown {
   try {

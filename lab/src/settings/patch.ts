@@ -2,11 +2,9 @@ import { z } from 'zod';
 import { checked } from '../files/mistakes.ts';
 import { DEFAULTS, PRESETS } from './presets.ts';
 import { ORDERABLE, PRESET_NAMES, Settings } from './schema.ts';
+import { isTree } from './tree.ts';
 
-type Tree = Record<string, unknown>;
-
-export const isTree = (value: unknown): value is Tree =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+export { isTree };
 
 /** What is either `false` or its numbers, so that `true` can stand for those. */
 const SWITCHES = new Set([...ORDERABLE, 'budget', 'rateLimit', 'shedding', 'capacity', 'repeatAfter']);

@@ -32,7 +32,8 @@ async function atTheTill(lab, ...assignments) {
 
 async function nextTryInMs(lab, eva) {
   const { id } = (await eva.transfer('acc_luis', 1_00)).body;
-  const text = 'SELECT extract(epoch FROM next_try_at - now()) * 1000 AS ms FROM cuentas.transfers WHERE id = $1';
+  const text =
+    'SELECT extract(epoch FROM next_try_at - now()) * 1000 AS ms FROM cuentas.transfers WHERE id = $1';
   return (await lab.sql(text, id))[0].ms;
 }
 
@@ -49,7 +50,9 @@ export const bankEffects = [
     async function unluckyWith(seed, keys) {
       await lab.start(`seed=${seed} faults.antifraude.errorRate=50%`);
       const eva = await lab.customer();
-      const statuses = await Promise.all(keys.map(async (key) => (await eva.purchase(1_00, key).send()).status));
+      const statuses = await Promise.all(
+        keys.map(async (key) => (await eva.purchase(1_00, key).send()).status),
+      );
       return keys.filter((_, index) => statuses[index] !== 200).sort();
     }
     const keys = Array.from({ length: 20 }, (_, index) => `key-${index}`);
@@ -59,7 +62,10 @@ export const bankEffects = [
     expect(await unluckyWith(8, keys)).not.toEqual(unlucky);
   }),
   effect('deadline', 'off, a slot goes on working for a caller who has left', async (lab, eva) => {
-    for (const [isOn, abandoned] of [[true, 0], [false, 1]]) {
+    for (const [isOn, abandoned] of [
+      [true, 0],
+      [false, 1],
+    ]) {
       await lab.start(`${STUCK} deadline=${isOn}`);
       const caller = lab.inBackground(({ signal }) => eva.purchase().send({ signal, ...within(400) }));
       await eventually(async () => expect((await lab.lane('accepting')).calls).toBe(1));
@@ -68,7 +74,10 @@ export const bankEffects = [
     }
   }),
   effect('idempotency', 'off, a repeated payment or transfer takes the money again', async (lab) => {
-    for (const [isOn, copies] of [[true, 1], [false, 2]]) {
+    for (const [isOn, copies] of [
+      [true, 1],
+      [false, 2],
+    ]) {
       await lab.set(`idempotency=${isOn}`);
       const eva = await lab.customer();
       await inTurn(2, () => eva.purchase(60_00, 'same').send());
@@ -88,14 +97,23 @@ export const bankEffects = [
   }),
 
   effect('terminal.timeout', 'ends the wait of the till, and of any other caller', async (lab, eva) => {
-    const call = await atTheTill(lab, 'terminal.timeout=300ms', 'deadline=false', 'faults.antifraude.latency=2s');
+    const call = await atTheTill(
+      lab,
+      'terminal.timeout=300ms',
+      'deadline=false',
+      'faults.antifraude.latency=2s',
+    );
     expect(call).toMatchObject({ status: 'failed', reason: 'silence' });
     await lab.start('terminal.timeout=300ms faults.antifraude.latency=2s');
     expect(told(await eva.purchase().send())).toBe('504');
   }),
   effect('terminal.attempts', 'the till repeats a failure', async (lab) => {
     const call = await atTheTill(lab, 'terminal.attempts=2', 'faults.tpv-gateway.errorRate=1');
-    expect(call).toMatchObject({ status: 'failed', attempts: 2, faults: ['tpv-gateway:error', 'tpv-gateway:error'] });
+    expect(call).toMatchObject({
+      status: 'failed',
+      attempts: 2,
+      faults: ['tpv-gateway:error', 'tpv-gateway:error'],
+    });
   }),
   effect('terminal.repeatAfter', 'the till repeats a silence', async (lab) => {
     const till = ['terminal.attempts=2', 'terminal.timeout=900ms', 'terminal.repeatAfter=20ms'];
@@ -131,7 +149,9 @@ export const bankEffects = [
     await eventually(() => expect(block.answer?.status).toBe(200));
   }),
   effect('tarjetas.bulkhead.slots tarjetas.bulkhead.queue', 'keep a slot for a block', async (lab, eva) => {
-    await lab.set(`${STUCK} tarjetas.slots=3 tarjetas.bulkhead={maxWait: 60s} tarjetas.bulkhead.slots=2 tarjetas.bulkhead.queue=1`);
+    await lab.set(
+      `${STUCK} tarjetas.slots=3 tarjetas.bulkhead={maxWait: 60s} tarjetas.bulkhead.slots=2 tarjetas.bulkhead.queue=1`,
+    );
     const callers = await payments(lab, eva, 4);
     await lab.untilSlots({ working: 2, queued: 1 });
     await eventually(() => expect(answersOf(callers)).toEqual([503]));
@@ -144,6 +164,14 @@ export const bankEffects = [
     expect(told(await expectToTake(1_200, eva.purchase().send))).toBe('503');
   }),
 
+  effect('tarjetas.bulkhead.shrinkAfter', 'a slower payment halves it', async (lab, eva) => {
+    await lab.set(
+      'faults.antifraude.latency=10ms tarjetas.bulkhead.slots=8 tarjetas.bulkhead.shrinkAfter=1ms',
+    );
+    await eva.purchase().send();
+    expect(await lab.gauge('authorizing', 'bulkhead', 'size')).toBe(4);
+  }),
+
   effect('cuentas.holdTtl', 'is how long a hold lasts', async (lab, eva) => {
     await lab.set('cuentas.holdTtl=2h');
     await eva.purchase().send();
@@ -153,7 +181,9 @@ export const bankEffects = [
   effect('cuentas.reconciler.tries', 'then a transfer needs review', async (lab, eva) => {
     await lab.set(`${FAILING} cuentas.reconciler.firstWait=1 cuentas.reconciler.tries=2`);
     const { id } = (await eva.transfer('acc_luis', 1_00)).body;
-    await eventually(async () => expect(await statusOf(lab, id)).toMatchObject({ status: 'needs-review', tries: 2 }));
+    await eventually(async () =>
+      expect(await statusOf(lab, id)).toMatchObject({ status: 'needs-review', tries: 2 }),
+    );
   }),
   effect('cuentas.reconciler.firstWait cuentas.reconciler.maxWait', 'set the next try', async (lab, eva) => {
     await lab.set(`${FAILING} cuentas.reconciler.firstWait=30m cuentas.reconciler.maxWait=1h`);
@@ -166,7 +196,10 @@ export const bankEffects = [
     await times(3, () => eva.transfer('acc_luis', 1_00));
     await lab.set('faults.antifraude.errorRate=0 cuentas.reconciler.perSecond=2');
     await expectToTake(950, async () => {
-      await lab.sql('UPDATE cuentas.transfers SET next_try_at = now() WHERE from_account_id = $1', eva.accountId);
+      await lab.sql(
+        'UPDATE cuentas.transfers SET next_try_at = now() WHERE from_account_id = $1',
+        eva.accountId,
+      );
       await eventually(async () => expect(await eva.money()).toEqual({ balance: 99_997_00, held: 0 }));
     });
   }),

@@ -39,7 +39,10 @@ function effectsOn(name, { callee, call, sql, fallbacks }) {
   const BULKHEAD = '@latency=20s ~bulkhead={slots: 1, queue: 0, maxWait: 60s}';
 
   const once = (_lab, eva) => call(eva);
-  const repeatedly = (count, pauseMs = 0) => (_lab, eva) => inTurn(count, () => call(eva).then(() => sleep(pauseMs)));
+  const repeatedly =
+    (count, pauseMs = 0) =>
+    (_lab, eva) =>
+      inTurn(count, () => call(eva).then(() => sleep(pauseMs)));
 
   /** Under each value of one key, the same calls must lead to so many attempts on the dependency. */
   const counted = (key, title, given, attemptsByValue, act = once) =>
@@ -92,32 +95,107 @@ function effectsOn(name, { callee, call, sql, fallbacks }) {
         expect(told(await call(eva))).toBe(answer);
       }
     }),
-    counted('order', 'a breaker sees each attempt only inside the retry', `${RETRY} ~retry.attempts=4 ${BREAKER}`, {
-      '[retry,bulkhead,breaker,timeout]': 2,
-      '[breaker,retry,bulkhead,timeout]': 4,
-    }),
+    counted(
+      'order',
+      'a breaker sees each attempt only inside the retry',
+      `${RETRY} ~retry.attempts=4 ${BREAKER}`,
+      {
+        '[retry,bulkhead,breaker,timeout]': 2,
+        '[breaker,retry,bulkhead,timeout]': 4,
+      },
+    ),
 
     counted('retry.attempts', 'counts the first', RETRY, { 1: 1, 4: 4 }),
     counted('retry.delay', 'a wait past the deadline is not begun', RETRY, { '1ms': 2, '60s': 1 }),
     counted('retry.maxDelay', 'caps the wait', `${RETRY} ~retry.delay=60s`, { '1ms': 2, '60s': 1 }),
-    counted('retry.strategy', 'shapes the waits', `${RETRY} ~retry.delay=60s`, { 'immediate-once': 2, regular: 1 }),
-    counted('retry.jitter', 'spreads the waits', `${RETRY} ~retry.delay=60s seed=${LUCKY_SEED}`, { full: 2, equal: 1 }),
+    counted('retry.strategy', 'shapes the waits', `${RETRY} ~retry.delay=60s`, {
+      'immediate-once': 2,
+      regular: 1,
+    }),
+    counted('retry.jitter', 'spreads the waits', `${RETRY} ~retry.delay=60s seed=${LUCKY_SEED}`, {
+      full: 2,
+      equal: 1,
+    }),
     counted('retry.minAttempt', 'no retry without this much time left', RETRY, { 0: 2, '60s': 1 }),
-    counted('retry.again', 'repeats what was retried further down', `${RETRY} @errorRate=0`, { false: 1, true: 2 }, whileItsSqlConflicts),
-    counted('retry.budget.ratio', 'once ten saved retries are spent, calls earn more', `${RETRY} ~retry.attempts=20 ~retry.budget={perSecond: 0}`, { 0: 12, 2: 14 }, repeatedly(2)),
-    counted('retry.budget.perSecond', 'time earns retries', `${RETRY} ~retry.attempts=14 ~retry.budget={ratio: 0}`, { 0: 11, 100: 14 }),
+    counted(
+      'retry.again',
+      'repeats what was retried further down',
+      `${RETRY} @errorRate=0`,
+      { false: 1, true: 2 },
+      whileItsSqlConflicts,
+    ),
+    counted(
+      'retry.budget.ratio',
+      'once ten saved retries are spent, calls earn more',
+      `${RETRY} ~retry.attempts=20 ~retry.budget={perSecond: 0}`,
+      { 0: 12, 2: 14 },
+      repeatedly(2),
+    ),
+    counted(
+      'retry.budget.perSecond',
+      'time earns retries',
+      `${RETRY} ~retry.attempts=14 ~retry.budget={ratio: 0}`,
+      { 0: 11, 100: 14 },
+    ),
 
-    counted('breaker.mode', 'overrides it', `@errorRate=1 ${BREAKER}`, { auto: 2, disabled: 3, 'forced-open': 0 }, repeatedly(3)),
-    counted('breaker.minCalls', 'it opens no sooner', `@errorRate=1 ${BREAKER}`, { 1: 1, 3: 3 }, repeatedly(4)),
-    counted('breaker.failureRatio', 'it opens at this share', BREAKER, { '30%': 3, '90%': 5 }, twoGoodCallsThenThreeBad),
-    counted('breaker.window', 'older failures are forgotten', `@errorRate=1 ${BREAKER} ~breaker.minCalls=3`, { '10ms': 4 }, repeatedly(4, 80)),
-    counted('breaker.slow', 'a slow success is a failure', `@latency=10ms ${BREAKER}`, { '1ms': 2, '60s': 3 }, repeatedly(3)),
-    counted('breaker.open', 'a probe goes through after it', `@errorRate=1 ${BREAKER}`, { '1ms': 3, '10m': 2 }, repeatedly(3, 30)),
+    counted(
+      'breaker.mode',
+      'overrides it',
+      `@errorRate=1 ${BREAKER}`,
+      { auto: 2, disabled: 3, 'forced-open': 0 },
+      repeatedly(3),
+    ),
+    counted(
+      'breaker.minCalls',
+      'it opens no sooner',
+      `@errorRate=1 ${BREAKER}`,
+      { 1: 1, 3: 3 },
+      repeatedly(4),
+    ),
+    counted(
+      'breaker.failureRatio',
+      'it opens at this share',
+      BREAKER,
+      { '30%': 3, '90%': 5 },
+      twoGoodCallsThenThreeBad,
+    ),
+    counted(
+      'breaker.window',
+      'older failures are forgotten',
+      `@errorRate=1 ${BREAKER} ~breaker.minCalls=3`,
+      { '10ms': 4 },
+      repeatedly(4, 80),
+    ),
+    counted(
+      'breaker.slow',
+      'a slow success is a failure',
+      `@latency=10ms ${BREAKER}`,
+      { '1ms': 2, '60s': 3 },
+      repeatedly(3),
+    ),
+    counted(
+      'breaker.open',
+      'a probe goes through after it',
+      `@errorRate=1 ${BREAKER}`,
+      { '1ms': 3, '10m': 2 },
+      repeatedly(3, 30),
+    ),
 
+    effect(own('~bulkhead.shrinkAfter'), 'a slower call halves it', async (lab, eva) => {
+      await lab.start(own('@latency=10ms ~bulkhead.slots=8 ~bulkhead.shrinkAfter=1ms'));
+      await call(eva);
+      expect(await lab.gauge(name, 'bulkhead', 'size')).toBe(4);
+    }),
     crowded('slots', 3, 'so many calls go at once', '', { attempts: 3, queued: 0, refused: 1 }),
     crowded('queue', 2, 'so many more wait', '', { attempts: 1, queued: 2, refused: 1 }),
-    crowded('maxWait', '20ms', 'and are then refused', '~bulkhead.queue=3', { attempts: 1, queued: 0, refused: 3 }),
+    crowded('maxWait', '20ms', 'and are then refused', '~bulkhead.queue=3', {
+      attempts: 1,
+      queued: 0,
+      refused: 3,
+    }),
   ];
 }
 
-export const crossingEffects = Object.entries(CROSSINGS).flatMap(([name, crossing]) => effectsOn(name, crossing));
+export const crossingEffects = Object.entries(CROSSINGS).flatMap(([name, crossing]) =>
+  effectsOn(name, crossing),
+);

@@ -29,7 +29,13 @@ function effectsOn(service, { call, spared }) {
   const fault = (keys, title, run) =>
     effect(own(keys), title, (lab, eva) => {
       const send = (options, purchase = eva.purchase(1_00)) => call(lab, purchase, eva, options);
-      const statuses = (count) => inTurn(count, () => send().then(({ status }) => status, ({ code }) => code));
+      const statuses = (count) =>
+        inTurn(count, () =>
+          send().then(
+            ({ status }) => status,
+            ({ code }) => code,
+          ),
+        );
       /** Whatever else it does, a fault leaves its name on a payment that it hits. */
       async function expectOnRecord(name) {
         const purchase = eva.purchase(1_00);
@@ -40,14 +46,18 @@ function effectsOn(service, { call, spared }) {
     });
 
   return [
-    fault('@latency @latency.p50 @latency.p90 @latency.p99', 'delays the answer', async ({ set, send, expectOnRecord }) => {
-      const forms = ['=80ms', '=normal', '=[[0, 80], [1, 80]]', '.p50=80 @latency.p90=80 @latency.p99=80'];
-      for (const form of forms) {
-        await set(`@latency${form}`);
-        expect((await expectToTake(80, send)).status).toBe(200);
-      }
-      await expectOnRecord('latency');
-    }),
+    fault(
+      '@latency @latency.p50 @latency.p90 @latency.p99',
+      'delays the answer',
+      async ({ set, send, expectOnRecord }) => {
+        const forms = ['=80ms', '=normal', '=[[0, 80], [1, 80]]', '.p50=80 @latency.p90=80 @latency.p99=80'];
+        for (const form of forms) {
+          await set(`@latency${form}`);
+          expect((await expectToTake(80, send)).status).toBe(200);
+        }
+        await expectOnRecord('latency');
+      },
+    ),
     fault('@errorRate', 'fails calls before any work', async ({ eva, set, statuses, expectOnRecord }) => {
       await set('@errorRate=100%');
       expect(await statuses(3)).toEqual([503, 503, 503]);
@@ -64,7 +74,11 @@ function effectsOn(service, { call, spared }) {
     }),
     fault('@status @retryAfter', 'shape the error', async ({ set, send }) => {
       await set('@errorRate=1 @status=429 @retryAfter=3s');
-      expect(await send()).toMatchObject({ status: 429, headers: { 'retry-after': '3' }, body: { isTransient: true } });
+      expect(await send()).toMatchObject({
+        status: 429,
+        headers: { 'retry-after': '3' },
+        body: { isTransient: true },
+      });
       await set('@status=400');
       expect(await send()).toMatchObject({ status: 400, body: { isTransient: false } });
     }),
@@ -73,39 +87,57 @@ function effectsOn(service, { call, spared }) {
       expect(await statuses(2)).toEqual(['ECONNRESET', 'ECONNRESET']);
       await expectOnRecord('reset');
     }),
-    fault('@outage', 'cuts every call, but not look-ups', async ({ lab, eva, set, statuses, expectOnRecord }) => {
-      await set('@outage=true');
-      expect(await statuses(2)).toEqual(['ECONNRESET', 'ECONNRESET']);
-      expect((await spared(lab, eva)).status).toBe(200);
-      await expectOnRecord('outage');
-    }),
-    fault('@lostReplyRate', 'does the work and says nothing', async ({ lab, eva, set, send, expectOnRecord }) => {
-      await set('@lostReplyRate=1');
-      const caller = lab.inBackground(send);
-      await eventually(async () => expect(await lab.hits()).toEqual([`${service}:lost-reply`]));
-      await sleep(50);
-      expect(caller.answer).toBeUndefined();
-      expect((await eva.money()).held).toBe(service === 'antifraude' ? 0 : 1_00);
-      await expectOnRecord('lost-reply');
-    }),
-    fault('@capacity.workers @capacity.queue', 'some work, some wait, the rest are refused', async ({ lab, set, send, expectOnRecord }) => {
-      await set('@latency=20s @capacity.workers=2 @capacity.queue=1');
-      const callers = await inTurn(5, () => lab.inBackground(send));
-      await eventually(() => expect(callers.flatMap(({ answer }) => answer?.status ?? [])).toEqual([503, 503]));
-      expect((await lab.hits()).filter((hit) => hit.endsWith('latency'))).toHaveLength(2);
-      await expectOnRecord('capacity');
-    }),
+    fault(
+      '@outage',
+      'cuts every call, but not look-ups',
+      async ({ lab, eva, set, statuses, expectOnRecord }) => {
+        await set('@outage=true');
+        expect(await statuses(2)).toEqual(['ECONNRESET', 'ECONNRESET']);
+        expect((await spared(lab, eva)).status).toBe(200);
+        await expectOnRecord('outage');
+      },
+    ),
+    fault(
+      '@lostReplyRate',
+      'does the work and says nothing',
+      async ({ lab, eva, set, send, expectOnRecord }) => {
+        await set('@lostReplyRate=1');
+        const caller = lab.inBackground(send);
+        await eventually(async () => expect(await lab.hits()).toEqual([`${service}:lost-reply`]));
+        await sleep(50);
+        expect(caller.answer).toBeUndefined();
+        expect((await eva.money()).held).toBe(service === 'antifraude' ? 0 : 1_00);
+        await expectOnRecord('lost-reply');
+      },
+    ),
+    fault(
+      '@capacity.workers @capacity.queue',
+      'some work, some wait, the rest are refused',
+      async ({ lab, set, send, expectOnRecord }) => {
+        await set('@latency=20s @capacity.workers=2 @capacity.queue=1');
+        const callers = await inTurn(5, () => lab.inBackground(send));
+        await eventually(() =>
+          expect(callers.flatMap(({ answer }) => answer?.status ?? [])).toEqual([503, 503]),
+        );
+        expect((await lab.hits()).filter((hit) => hit.endsWith('latency'))).toHaveLength(2);
+        await expectOnRecord('capacity');
+      },
+    ),
     service === 'tpv-gateway'
       ? fault('@databaseLatency', 'is refused, since it would do nothing', async ({ set }) => {
           await set('@databaseLatency=0');
           await expect(set('@databaseLatency=1')).rejects.toThrow('The gateway has no database');
         })
-      : fault('@databaseLatency', 'delays every statement', async ({ lab, eva, set, send, expectOnRecord }) => {
-          await set('@databaseLatency=80ms');
-          const calls = [send, () => spared(lab, eva)].map((each) => expectToTake(80, each));
-          expect(await Promise.all(calls)).toMatchObject([{ status: 200 }, { status: 200 }]);
-          await expectOnRecord('slow-database');
-        }),
+      : fault(
+          '@databaseLatency',
+          'delays every statement',
+          async ({ lab, eva, set, send, expectOnRecord }) => {
+            await set('@databaseLatency=80ms');
+            const calls = [send, () => spared(lab, eva)].map((each) => expectToTake(80, each));
+            expect(await Promise.all(calls)).toMatchObject([{ status: 200 }, { status: 200 }]);
+            await expectOnRecord('slow-database');
+          },
+        ),
   ];
 }
 
