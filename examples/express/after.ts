@@ -46,10 +46,10 @@ async function settle(deadline: Deadline, order: Order): Promise<void> {
 app.get('/orders', (_req, res) => res.json([...orders.values()]));
 
 app.use((error: unknown, _req: Request, res: Response, next: NextFunction) => {
-  if (error instanceof MalformedDeadline) return res.status(400).json({ error: error.message });
-  if (error instanceof DeadlineExceeded) return res.status(504).json({ error: error.message });
-  if (!FAILURES[reasonOf(error)].isTransient) return next(error);
-  return res.status(503).set('retry-after', '1').json({ error: 'Try again with the same key' });
+  if (error instanceof MalformedDeadline) res.status(400).json({ error: error.message });
+  else if (error instanceof DeadlineExceeded) res.status(504).json({ error: error.message });
+  else if (!FAILURES[reasonOf(error)].isTransient) next(error);
+  else res.status(503).set('retry-after', '1').json({ error: 'Try again with the same key' });
 });
 
 serve(app);

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { describe, expect, test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import { LESSON_IDS } from '../../lab/src/lessons/catalogue.ts';
 import { root, spawnService } from '../support/processes.ts';
 import { bcpsProbe, freePort, outcomesOf, portOf, useWorkbench } from './support.ts';
@@ -39,74 +39,79 @@ const REPEATS_ITS_WORK = {
   'spent-budget': 'Work is started for a caller who has left',
 };
 
-describe('the Express shop', () => {
-  async function probeShop(version) {
-    const standIn = await freePort();
-    const env = { PORT: '0', PAYMENTS_URL: `http://127.0.0.1:${standIn}` };
-    const line = await start(['--import', 'tsx', `examples/express/${version}.ts`], env);
-    const ports = { 3000: portOf(/http\S+/.exec(line)[0]), 3001: standIn };
-    return probed(await bench.example('shop.yaml', ports, 'grace: 1s\n'));
-  }
-
-  test.concurrent(
-    'has every fault named before it adopts the packages',
-    async () => {
-      const { status, report } = await probeShop('before');
-      expect(outcomesOf(report)).toEqual({
-        ...REPEATS_ITS_WORK,
-        'missing-key': 'A request with no key is carried out',
-        'hang-up': 'A retry does the work again',
-        'budget-passed-on': 'The budget is not passed on',
-        retries: 'Retries multiply the load',
-        'slow-dependency': 'It waits past the deadline',
-      });
-      expect(LESSON_IDS).toEqual(expect.arrayContaining(report.checks.map(({ lesson }) => lesson)));
-      expect(status).toBe(1);
-    },
-    60_000,
-  );
-
-  test.concurrent(
-    'passes every check afterwards',
-    async () => expectAllPassed(await probeShop('after')),
-    60_000,
-  );
-});
-
-test('BCPS Bank passes every check, and the naive preset has its faults named', async () => {
-  const data = (await bench.write('')).replace(/yaml$/, 'data');
-  const env = { DATABASE_URL: undefined };
-  const { lab, banks } = JSON.parse(
-    await start(['dist/bcps.js', 'up', '--port', '0', '--data', data, '--json'], env),
-  );
-  const urlOf = (service) => banks.main[service][0].url;
+async function probeShop(version) {
   const standIn = await freePort();
-  const gateway = spawnService('tpv-gateway', { TARJETAS_URL: `http://127.0.0.1:${standIn}` });
-  bench.onClose(gateway.stop);
-  const ports = {
-    4701: portOf(urlOf('tpv-gateway')),
-    4702: portOf(urlOf('tarjetas')),
-    4704: portOf(urlOf('cuentas')),
-    4790: portOf((await gateway.ready).url),
-    4791: standIn,
-  };
-  expectAllPassed(await probed(await bench.example('bank-gateway.yaml', ports, 'grace: 1s\n')));
+  const env = { PORT: '0', PAYMENTS_URL: `http://127.0.0.1:${standIn}` };
+  const line = await start(['--import', 'tsx', `examples/express/${version}.ts`], env);
+  const ports = { 3000: portOf(/http\S+/.exec(line)[0]), 3001: standIn };
+  return probed(await bench.example('shop.yaml', ports, 'grace: 1s\n'));
+}
 
-  const patched = await fetch(`${lab}/api/banks/main/settings`, {
-    method: 'PATCH',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({ preset: 'naive' }),
-  });
-  expect(patched.status).toBe(200);
-  const { status, report } = await probed(await bench.example('bank.yaml', ports));
-  expect(outcomesOf(report)).toEqual({
-    ...REPEATS_ITS_WORK,
-    // The naive bank asks for a key, and then takes no notice of it.
-    'missing-key': 'passed',
-    'hang-up': 'untested',
-    'budget-passed-on': 'untested',
-    retries: 'untested',
-    'slow-dependency': 'untested',
-  });
-  expect(status).toBe(1);
-}, 120_000);
+test.concurrent(
+  'the shop has every fault named before it adopts the packages',
+  async () => {
+    const { status, report } = await probeShop('before');
+    expect(outcomesOf(report)).toEqual({
+      ...REPEATS_ITS_WORK,
+      'missing-key': 'A request with no key is carried out',
+      'hang-up': 'A retry does the work again',
+      'budget-passed-on': 'The budget is not passed on',
+      retries: 'Retries multiply the load',
+      'slow-dependency': 'It waits past the deadline',
+    });
+    expect(LESSON_IDS).toEqual(expect.arrayContaining(report.checks.map(({ lesson }) => lesson)));
+    expect(status).toBe(1);
+  },
+  60_000,
+);
+
+test.concurrent(
+  'the shop passes every check afterwards',
+  async () => expectAllPassed(await probeShop('after')),
+  60_000,
+);
+
+test.concurrent(
+  'BCPS Bank passes every check, and the naive preset has its faults named',
+  async () => {
+    const data = (await bench.write('')).replace(/yaml$/, 'data');
+    const env = { DATABASE_URL: undefined };
+    const { lab, banks } = JSON.parse(
+      await start(['dist/bcps.js', 'up', '--port', '0', '--data', data, '--json'], env),
+    );
+    const urlOf = (service) => banks.main[service][0].url;
+    const standIn = await freePort();
+    const gateway = spawnService('tpv-gateway', { TARJETAS_URL: `http://127.0.0.1:${standIn}` });
+    bench.onClose(gateway.stop);
+    const ports = {
+      4701: portOf(urlOf('tpv-gateway')),
+      4702: portOf(urlOf('tarjetas')),
+      4704: portOf(urlOf('cuentas')),
+      4790: portOf((await gateway.ready).url),
+      4791: standIn,
+    };
+    const direct = await probed(await bench.example('bank.yaml', ports));
+    expect(direct.report.checks.filter(({ outcome }) => outcome === 'passed')).toHaveLength(7);
+    expect(direct.status).toBe(0);
+    expectAllPassed(await probed(await bench.example('bank-gateway.yaml', ports, 'grace: 1s\n')));
+
+    const patched = await fetch(`${lab}/api/banks/main/settings`, {
+      method: 'PATCH',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify({ preset: 'naive' }),
+    });
+    expect(patched.status).toBe(200);
+    const { status, report } = await probed(await bench.example('bank.yaml', ports));
+    expect(outcomesOf(report)).toEqual({
+      ...REPEATS_ITS_WORK,
+      // The naive bank asks for a key, and then takes no notice of it.
+      'missing-key': 'passed',
+      'hang-up': 'untested',
+      'budget-passed-on': 'untested',
+      retries: 'untested',
+      'slow-dependency': 'untested',
+    });
+    expect(status).toBe(1);
+  },
+  120_000,
+);

@@ -36,7 +36,9 @@ function summaryOf({ checks, requests, target, reason }: Report): string {
 export async function probe(file: string, options: ProbeOptions): Promise<number> {
   const report = await runProbe(await readProbeFile(file), {
     allowedHosts: options.allowHost ?? [],
-    onCheck: (check) => void (options.json || print(linesOf(check))),
+    onCheck(check) {
+      if (!options.json) print(linesOf(check));
+    },
   });
   if (options.json) printJson(report);
   else print(`${report.checks.length > 0 ? '\n' : ''}${summaryOf(report)}`);
