@@ -55,7 +55,11 @@ const jobs = [
     runs.push(await torture(`seed ${index + 1}`, `--seed=${index + 1}`, `--payments=${payments}`));
   }),
   ...Object.entries(CONTROLS).map(([setting, fault]) => async () => {
-    const result = await torture(`${setting}=false`, `--payments=${CONTROL_PAYMENTS}`, `${setting}=false`);
+    const result = await torture(
+      `${setting}=false`,
+      `--payments=${Math.min(payments, CONTROL_PAYMENTS)}`,
+      `${setting}=false`,
+    );
     controls.push(result.verdict === 'failed' && result.found[fault].count > 0);
   }),
 ];

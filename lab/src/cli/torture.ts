@@ -54,14 +54,16 @@ function showProgress(tally: Tally): {
   const { stderr } = process;
   const startMs = Date.now();
   let phase: Phase = 'starting';
-  const clear = (): void => void (stderr.isTTY && stderr.write('\r\u001b[K'));
+  const clear = (): void => {
+    if (stderr.isTTY) stderr.write('\r\u001b[K');
+  };
   const timer = setInterval(
     () => {
       const line =
         `  ${Math.round((Date.now() - startMs) / 1_000)} s, ${phase}: ${counted(tally.payments)} payments, ` +
         `${tally.kills} killed, ${tally.pauses} paused, ${tally.crashes} crashed`;
       clear();
-      stderr.write(stderr.isTTY ? line.slice(0, stderr.columns - 1) : `${line}\n`);
+      stderr.write(stderr.isTTY ? line.slice(0, (stderr.columns || 80) - 1) : `${line}\n`);
     },
     stderr.isTTY ? 250 : 5_000,
   );
