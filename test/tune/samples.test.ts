@@ -94,7 +94,7 @@ test.each([
   [table('ms\n', String) + '-4\n', {}, '"-4" in "ms" is not a duration'],
   [table('seconds\n', String), {}, 'Half of "seconds" is over a minute'],
   ['ms\n1\n2\n', {}, 'There are 2 samples of "ms", and a p99 needs 100'],
-  ['', {}, 'There are 0 samples'],
+  ['', {}, 'The file is empty'],
   [Buffer.from('\uFEFFms\n1\n', 'utf16le'), {}, 'it is not UTF-8 text'],
   [k6Json, { where: { name: 'pay' } }, '0 samples of "http_req_duration" that match latency.where'],
   [`${k6Json}{"metric":"http_req_duration","ty`, {}, ':602: This line is not whole JSON'],

@@ -20,6 +20,7 @@ async function headOf(file: string): Promise<string[]> {
 async function inItsFormat(source: SampleSource): Promise<Samples> {
   const head = await headOf(source.file);
   const first = head.find((line) => line.trim())?.trim() ?? '';
+  if (!first) throw new UsageError(`${source.file}: The file is empty`);
   if (/^\{.*"type"\s*:\s*"(Metric|Point)"/.test(first)) return readK6Json(source);
   if (/^[{[]\s*([{"\d]|$)/.test(first))
     throw new UsageError(
