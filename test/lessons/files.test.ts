@@ -36,6 +36,7 @@ async function load(text) {
 }
 
 test.each([
+  ['title: Mine', 'title:', '2: title: Missing'],
   ['title: Mine', 'title: Mine\ntitel: Mine', '3: titel: Unknown key'],
   ['timeout: 1.5s', 'timeout: soon', '5: settings.screening.timeout: Expected a duration'],
   ['timeout: 1.5s', 'timeout: "1,500"', '5: settings.screening.timeout: "1,500" is ambiguous'],
