@@ -122,6 +122,8 @@ test.each([
   ['from the start', ['errorRate=1'], { 5: 'errorRate=0' }, [[0, 5]]],
   ['throughout', ['capacity=true'], {}, [[0, 9]]],
   ['on top of a lasting limit', ['capacity=true'], { 3: 'latency=slow' }, [[3, 9]]],
+  ['amid an everyday latency', ['latency=sluggish'], { 2: 'latency=8s', 5: 'latency=sluggish' }, [[2, 5]]],
+  ['that is only a healthy speed', ['latency={p50: 80, p90: 150, p99: 250}'], {}, []],
   ['that is no fault', ['status=429'], {}, []],
 ])('the report marks a fault %s', (_title, lasting, timeline, windows) => {
   const patchOf = (...texts) => patchFromDotted(texts.map((text) => `faults.antifraude.${text}`));

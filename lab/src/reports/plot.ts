@@ -19,7 +19,7 @@ export interface Frame {
 }
 
 const [WIDTH, HEIGHT] = [440, 150];
-const [LEFT, RIGHT, TOP, BOTTOM] = [48, WIDTH - 12, 8, HEIGHT - 20];
+const [LEFT, RIGHT, TOP, BOTTOM] = [54, WIDTH - 12, 8, HEIGHT - 20];
 
 /** Axes and the fault window, with the marks that `draw` makes on top. */
 export function plot(frame: Frame, draw: (scales: Scales) => ComponentChild): ComponentChild {
@@ -32,6 +32,10 @@ export function plot(frame: Frame, draw: (scales: Scales) => ComponentChild): Co
   const windows = frame.windows.map(
     ({ fromMs, untilMs }) =>
       html`<path class="window" d="M${x(fromMs)} ${TOP}H${x(untilMs)}V${BOTTOM}H${x(fromMs)}z" />`,
+  );
+  // Bars can hide all of the shading, so the window also has a rule above the chart.
+  const rules = frame.windows.map(
+    ({ fromMs, untilMs }) => html`<path class="rule" d="M${x(fromMs)} ${TOP - 4}H${x(untilMs)}" />`,
   );
   const changes = frame.changesAtMs.map(
     (atMs) => html`<path class="change" d="M${x(atMs)} ${TOP}V${BOTTOM}" />`,
@@ -52,6 +56,6 @@ export function plot(frame: Frame, draw: (scales: Scales) => ComponentChild): Co
     );
 
   return html`<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label=${frame.label}>
-    ${[windows, levels, instants, draw({ x, y }), changes]}
+    ${[windows, rules, levels, instants, draw({ x, y }), changes]}
   </svg>`;
 }

@@ -22,7 +22,7 @@ h2 { margin: 0.6rem 0 0.4rem; font-size: 1.6rem; line-height: 1.25; letter-spaci
 h3 { margin: 2.2rem 0 0.8rem; padding-top: 1.2rem; border-top: 1px solid var(--rule); }
 h4 { margin: 0 0 0.3rem; font-size: 0.85rem; }
 p { max-width: 52rem; }
-dl { display: flex; flex-wrap: wrap; gap: 0.6rem 2.2rem; margin: 0; font-size: 0.9rem; }
+dl { display: flex; flex-wrap: wrap; gap: 0.6rem 1.6rem; margin: 0; font-size: 0.9rem; }
 dd { margin: 0; }
 dt, small, summary, .eyebrow, .question, .legend { color: var(--faint); }
 .eyebrow { display: flex; gap: 0.8rem; align-items: center; margin: 0; font-size: 0.9rem; }
@@ -58,7 +58,7 @@ figcaption { justify-content: space-between; margin-bottom: 0.5rem; }
 .legend i { display: inline-block; width: 0.75rem; height: 0.75rem; margin-right: 0.35rem; border-radius: 2px; background: var(--mark); vertical-align: -1px; }
 .legend .ring { border: 1.5px solid var(--ink); border-radius: 50%; }
 .legend .limit { height: 0; border-top: 2px solid var(--ink); vertical-align: 3px; }
-.legend .window { border-left: 1.5px dashed #8262d6; }
+.legend .window { border-top: 2px solid #8262d6; }
 svg { display: block; width: 100%; overflow: visible; }
 text { fill: var(--faint); font-size: 10px; }
 path { fill: var(--mark, none); }
@@ -67,12 +67,14 @@ path { fill: var(--mark, none); }
 .dots { stroke: var(--mark); stroke-width: 3.5; stroke-linecap: round; }
 .ring, .limit { fill: none; stroke: var(--ink); stroke-width: 1.2; }
 .grid { stroke: #8894a833; }
-.change { stroke: #8262d6; stroke-dasharray: 3 3; }
+.change { stroke: #8262d6; stroke-width: 1.5; stroke-dasharray: 3 3; }
+.rule { stroke: #8262d6; stroke-width: 3; }
 .checks { margin: 0; padding: 0; list-style: none; font-size: 0.9rem; }
 .checks li { display: flex; gap: 0.5rem; padding: 0.3rem 0; border-bottom: 1px solid var(--rule); }
 .checks span { flex: 1; min-width: 0; }
 .checks b, .checks small { white-space: nowrap; }
 pre { margin: 0 0 0.5rem; padding: 0.7rem 0.9rem; border-radius: 8px; background: var(--page); white-space: pre-wrap; }
 summary { cursor: pointer; font-size: 0.85rem; }
+@media (max-width: 44rem) { h1 { font-size: 1.9rem; } table, .comparison table { font-size: 0.8rem; } th, td { padding-left: 0.5rem; } }
 @media print { * { print-color-adjust: exact; } section + section { break-before: page; } }
 `;

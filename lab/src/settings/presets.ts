@@ -4,7 +4,7 @@ import { breaker, bulkhead, retry, Slots, type Policy } from '@bcps/defences';
 import * as tarjetas from '@bcps/tarjetas/policies';
 import * as gateway from '@bcps/tpv-gateway/policies';
 import { toSetting } from './numbers.ts';
-import { ORDERABLE, Settings, type Faults, type PresetName } from './schema.ts';
+import { ORDERABLE, Settings, type CrossingSettings, type Faults, type PresetName } from './schema.ts';
 
 function declared(policy: Policy<never, unknown>, name: string): Record<string, unknown> | false {
   const defence = policy.defences.find((each) => each.name === name);
@@ -110,7 +110,7 @@ const highVolume: Settings = {
 
 export const PRESETS: Readonly<Record<PresetName, Settings>> = { safe, naive, 'high-volume': highVolume };
 
-const switchedOn = <Crossing extends Settings['screening' | 'forwarding']>(settings: Crossing): object => ({
+const switchedOn = (settings: CrossingSettings): object => ({
   ...settings,
   retry: settings.retry || toSetting(retry()),
   breaker: settings.breaker || toSetting(breaker()),

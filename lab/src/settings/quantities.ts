@@ -22,7 +22,7 @@ function quantity(units: Readonly<Record<string, number>>, example: string): z.Z
       ? `${shown} is ambiguous: write it with no thousands separator and not exactly three decimals`
       : `${expected}, not ${shown}`;
     context.issues.push({ code: 'custom', input: value, message });
-    return z.NEVER;
+    return NaN; // With an issue, the value is never used.
   });
 }
 

@@ -132,7 +132,7 @@ export const Settings = z.strictObject({
   faults: z.strictObject({
     'tpv-gateway': Faults.refine(({ databaseLatency }) => databaseLatency === 0, {
       path: ['databaseLatency'],
-      message: 'The gateway has no database',
+      error: 'The gateway has no database',
     }),
     tarjetas: Faults,
     antifraude: Faults,
