@@ -9,7 +9,8 @@ async function readText(file: string): Promise<string> {
   try {
     const facts = await stat(file);
     if (facts.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES / 1024} kB`);
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+    // The parser does not end a line at a bare CR, so a first comment would swallow the whole file.
+    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)).replace(/\r\n?/g, '\n');
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const isNotText = code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
