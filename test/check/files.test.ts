@@ -1,9 +1,11 @@
 import { expect, test } from '@jest/globals';
 import { checkFile } from '../../lab/src/check/check-file.ts';
 import { builtInLesson, LESSON_IDS } from '../../lab/src/lessons/catalogue.ts';
-import { runBcps, scratchFiles } from '../support/command.ts';
+import { commandLine } from '../lab/command-line.ts';
+import { scratchFiles } from '../support/scratch-files.ts';
 import { root } from '../support/processes.ts';
 
+const { bcps } = commandLine();
 const save = scratchFiles();
 
 const REASONS = {
@@ -60,18 +62,20 @@ test.concurrent.each([
   ['reversals:  false', [], 1, 'bcps run lost-answer'],
   ['screening: { breaker: false }', [], 0, '0 errors and 1 warning.'],
   ['holding: { breaker: false }', ['--strict'], 1, '1 warning'],
+  ['# Nothing', [], 2, 'There are no settings'],
+  ['# Ours\rreversals: false\r', [], 1, ':2: error: reversals'],
   ['seed: 1', ['--rate', '300'], 1, '300/s × 80 ms'],
   ['seed: 2', ['--rate', 'fast'], 2, '--rate: Expected a number'],
   ['screening: { timout: 1s }', [], 2, ':1: screening.timout: Unknown key'],
 ])('bcps check on %j with %j exits with %d', async (text, options, expected, says) => {
   const file = save(`${Buffer.from(text).toString('hex')}.yaml`, text);
-  const { status, stdout, stderr } = await runBcps('check', file, ...options);
+  const { status, stdout, stderr } = await bcps('check', file, ...options);
   expect(stdout + stderr).toContain(says);
   expect(status).toBe(expected);
 });
 
 test('--json prints the findings and what was assumed', async () => {
-  const { stdout } = await runBcps(
+  const { stdout } = await bcps(
     'check',
     save('off.json', '{"deadline": true,\n"reversals": false}'),
     '--json',

@@ -4,7 +4,7 @@ import { percentilesOf } from '../../lab/src/host/latency.ts';
 import { Latency } from '../../lab/src/settings/schema.ts';
 import { readSamples } from '../../lab/src/tune/samples/read-samples.ts';
 import { UsageError } from '../../lab/src/usage-error.ts';
-import { scratchFiles } from '../support/command.ts';
+import { scratchFiles } from '../support/scratch-files.ts';
 
 const save = scratchFiles();
 

@@ -12,7 +12,7 @@ import { readRequest } from '../../lab/src/tune/request.ts';
 import { TRIAL_RATE } from '../../lab/src/tune/scale.ts';
 import { obstacleTo, sweep } from '../../lab/src/tune/sweep.ts';
 import { tryCrowding, tryHealthy, tryHung } from '../../lab/src/tune/trials.ts';
-import { scratchFiles } from '../support/command.ts';
+import { scratchFiles } from '../support/scratch-files.ts';
 
 const save = scratchFiles();
 const requestWith = (changes = {}) =>

@@ -5,9 +5,11 @@ import { PRESETS } from '../../lab/src/settings/presets.ts';
 import { pairsOf } from '../../lab/src/tune/grid.ts';
 import { readRequest } from '../../lab/src/tune/request.ts';
 import { tunedText } from '../../lab/src/tune/tuned-file.ts';
-import { runBcps, scratchFiles } from '../support/command.ts';
+import { commandLine } from '../lab/command-line.ts';
+import { scratchFiles } from '../support/scratch-files.ts';
 import { root } from '../support/processes.ts';
 
+const { bcps } = commandLine();
 const save = scratchFiles();
 
 // A sweep of a few seconds, whose margins are so wide that a busy machine cannot change its verdicts.
@@ -21,7 +23,7 @@ sweep: { timeouts: [100ms, 1.2s], attempts: [1], bulkheads: [20], queue: 20, pay
 `;
 
 test('on real banks it rules out a short timeout, writes settings that pass check, and confirms them', async () => {
-  const { status, stdout, stderr } = await runBcps(
+  const { status, stdout, stderr } = await bcps(
     'tune',
     save('small.yaml', SMALL),
     '--banks',
@@ -46,12 +48,12 @@ test('on real banks it rules out a short timeout, writes settings that pass chec
     p50: expect.stringMatching(/^\d/),
     p99: 'to be measured',
   });
-  expect(await runBcps('check', written, '--strict')).toMatchObject({ status: 0 });
+  expect(await bcps('check', written, '--strict')).toMatchObject({ status: 0 });
 }, 180_000);
 
 test('it refuses to replace a file, before it starts anything', async () => {
   const theirs = save('mine.tuned.yaml', 'precious');
-  const { status, stderr } = await runBcps('tune', save('mine.yaml', SMALL));
+  const { status, stderr } = await bcps('tune', save('mine.yaml', SMALL));
   expect({ status, stderr }).toEqual({
     status: 2,
     stderr: expect.stringMatching(/^bcps: .* exists\. .*--force\n$/),

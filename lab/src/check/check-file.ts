@@ -1,4 +1,4 @@
-import type { Path } from '../files/mistakes.ts';
+import { Mistakes, type Path } from '../files/mistakes.ts';
 import { readYamlFile } from '../files/yaml-file.ts';
 import { interpretLesson, settingsOf, timelineOf } from '../lessons/interpret.ts';
 import type { Arm, Lesson } from '../lessons/schema.ts';
@@ -83,7 +83,9 @@ export function checkFile(file: string, askedRate?: number): Promise<Checked[]> 
       const lesson = interpretLesson(value);
       return lesson.arms.map((arm) => checkArm(lesson, arm, lineOf, askedRate));
     }
-    const settings = applyPatch(PRESETS.safe, value ?? {});
+    // As a patch it would be the safe preset, and a file that a failed step left empty would pass.
+    if (value === null) throw new Mistakes([{ path: [], message: 'There are no settings in it' }]);
+    const settings = applyPatch(PRESETS.safe, value);
     const rate = askedRate ?? settings.sizedFor.rate;
     return [
       { settings, rate, findings: located(findingsOf(settings, rate), [{ path: [], patch: value }], lineOf) },

@@ -1,18 +1,7 @@
-import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll } from '@jest/globals';
-import { root } from './processes.ts';
-
-/** Runs the built command line to its end. */
-export function runBcps(...args) {
-  return new Promise((resolve) => {
-    execFile(process.execPath, ['dist/bcps.js', ...args], { cwd: root }, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, stdout, stderr }),
-    );
-  });
-}
 
 /** Gives a function that saves a file, in a folder that goes when the tests of this file end. */
 export function scratchFiles() {
