@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { BankFrame, BankSetup } from '../../src/console/messages.ts';
 import { Defences } from '../controls/defences.tsx';
 import { countDefences } from '../controls/keys.ts';
+import { labelIn } from '../guide/verdicts.tsx';
 import { useLab, useWords } from '../lab.ts';
 import type { Words } from '../words.ts';
 import { Charts } from './charts.tsx';
@@ -52,6 +53,9 @@ function Live({
 function Headline({ bank: { name, settings }, frame }: { bank: BankSetup; frame: BankFrame }): VNode {
   const words = useWords();
   const { t, figure, euros } = words;
+  const lab = useLab();
+  const [exercise, lesson] = [lab.setup.value?.exercise, lab.lesson.value];
+  const arm = exercise?.isRunning && exercise.arms.find(({ bank, verdict }) => bank === name && !verdict);
   const [health, text] = healthOf(frame, words);
   return (
     <div class={`headline ${health}`}>
@@ -60,7 +64,10 @@ function Headline({ bank: { name, settings }, frame }: { bank: BankSetup; frame:
       </span>
       <h2>
         <small>
-          {t('Bank', 'Banco')} {name} · {t('defences on', 'defensas activas')}: {countDefences(settings)}
+          {t('Bank', 'Banco')} {name} ·{' '}
+          {arm && lesson
+            ? labelIn(lesson, arm.label, words)
+            : `${t('defences on', 'defensas activas')}: ${countDefences(settings)}`}
         </small>
         <span aria-live="polite">{text}</span>
       </h2>

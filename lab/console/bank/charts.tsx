@@ -147,9 +147,13 @@ export function Charts({ index, marks }: { index: number; marks: readonly Mark[]
         <span>
           {words.t('Last', 'Últimos')} {words.time(toMs - fromMs)}
         </span>
-        {lettered.map((mark, nth) => (
-          <span key={nth}>
-            <b>{mark.letter}</b> {markInWords(mark, words)}
+        {[...new Set(lettered.map(({ letter }) => letter))].map((letter) => (
+          <span key={letter}>
+            <b>{letter}</b>{' '}
+            {lettered
+              .filter((mark) => mark.letter === letter)
+              .map((mark) => markInWords(mark, words))
+              .join(', ')}
           </span>
         ))}
       </p>

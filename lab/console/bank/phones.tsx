@@ -163,7 +163,8 @@ function Transfers({ bank, frame: { ledger, phones } }: Props): VNode {
         </p>
       )}
       <p>
-        {euros(ANA_SENDS_CENTS)}{' '}
+        {t('Ana sends', 'Ana envía')} {euros(ANA_SENDS_CENTS)}
+        <br />
         <Action class="quiet" does={() => lab.errand('send-to-luis')}>
           {t('to Luis', 'a Luis')}
         </Action>{' '}

@@ -12,7 +12,7 @@ export interface PlotView {
 /** The first series is filled and the second is dashed, so that colour is not what tells them apart. */
 function seriesOf(colour: string, index: number): uPlot.Series {
   const look = index === 0 ? { fill: `${colour}2e` } : { dash: [5, 4] };
-  return { stroke: colour, width: 2, spanGaps: true, points: { show: false }, ...look };
+  return { stroke: colour, width: 2, points: { show: false }, ...look };
 }
 
 function drawMarks(plot: uPlot, { marks }: PlotView): void {

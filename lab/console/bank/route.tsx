@@ -27,11 +27,18 @@ function Arrow({ name, hop }: { name: string; hop: Hop }): VNode {
       role="group"
       aria-label={fullNameOf(name === 'accepting' ? 'terminal' : name, words)}
     >
-      <b>{figure(perSecond)}/s</b>
+      <b>
+        {failedShare >= 0.01 && (
+          <small class="failed">
+            {Math.round(failedShare * 100)}% {t('fail', 'fallan')}
+          </small>
+        )}
+        {figure(perSecond)}/s
+      </b>
       <span class={`line ${isCut ? 'cut' : perSecond > 0 ? 'flowing' : ''}`} />
       <span>
         {p50Ms === undefined ? '–' : time(p50Ms)}
-        {failedShare >= 0.01 && ` ✕${Math.round(failedShare * 100)}%`}
+
         {breaker && (
           <span class={isCut ? 'breaker cut' : 'breaker'} title={t('Breaker', 'Disyuntor')}>
             <svg viewBox="0 0 20 10" role="img" aria-label={t('Breaker', 'Disyuntor')}>

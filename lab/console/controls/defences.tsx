@@ -35,10 +35,12 @@ function Presets({ bank: { name, settings } }: { bank: BankSetup }): VNode {
   const lab = useLab();
   const { t } = useWords();
   const presets = lab.hello.value?.presets;
-  // A preset would clear the faults, and twins must keep the same ones. High volume has no simulated latency.
+  // A preset would clear the faults, and twins must keep the same ones. Only a healthy latency follows it.
   const choose = async (preset: PresetName): Promise<void> => {
     const isDone = await lab.patch({ preset, faults: settings.faults }, name);
-    if (isDone && preset === 'high-volume') await lab.patch({ faults: { antifraude: { latency: 0 } } });
+    const [usual, now] = [settings.preset, preset].map((each) => presets?.[each].faults.antifraude.latency);
+    if (isDone && usual !== now && settings.faults.antifraude.latency === usual)
+      await lab.patch({ faults: { antifraude: { latency: now } } });
   };
   const names: [PresetName, string][] = [
     ['naive', t('Naive', 'Ingenuo')],

@@ -63,18 +63,18 @@ export class Exercises {
     const { signal } = this.#stopped;
     const waiting = [...arms.entries()];
     const lab = new LabClient(this.#labUrl);
+    const before = new Map(banks.map((bank) => [bank, bank.settings]));
     await Promise.all(
       banks.map(async (bank) => {
-        const before = bank.settings;
-        let isUndisturbed = true;
         for (let next = waiting.shift(); next && !signal.aborted; next = waiting.shift()) {
-          isUndisturbed = await this.#play(lab, bank, lesson, ...next);
-          if (!isUndisturbed) this.#stopped.abort();
+          if (await this.#play(lab, bank, lesson, ...next)) continue;
+          before.clear();
+          this.#stopped.abort();
         }
-        // An arm ends with a reset, which would throw away the cure that someone is working on.
-        if (isUndisturbed) await bank.patch(before).catch(() => undefined);
       }),
     );
+    // An arm ends with a reset, which would throw away the cure that someone is working on.
+    await Promise.allSettled([...before].map(([bank, settings]) => bank.patch(settings)));
     await lab.close();
     this.view &&= { ...this.view, isRunning: false };
     this.#onChange();

@@ -3,10 +3,11 @@ import { REVERSAL_GRACE_MS, type Books } from '../bank/books.ts';
 import type { Ledger } from './messages.ts';
 
 const READ_EVERY_MS = 400;
-/** However many orphans there are, reading takes no more than about a tenth of one connection's time. */
+/** With very many orphans a reading is slow, so the next one waits nine times as long as it took. */
 const REST_FACTOR = 9;
 /** A hold stays new for this long: time for an earlier one to commit, and for its terminal's word to be written. */
 const NEW_FOR_MS = 3_000;
+const MAX_REST_MS = 10_000;
 
 /**
  * The audit's orphans, without reading every hold. It looks at new holds, at those that are owed a release, and
@@ -82,7 +83,7 @@ export class LedgerWatch {
     this.#nextAtMs = Infinity;
     this.latest = await this.read().catch(() => undefined);
     this.#nextAtMs =
-      Date.now() + Math.min(5_000, Math.max(READ_EVERY_MS, (Date.now() - startMs) * REST_FACTOR));
+      Date.now() + Math.min(MAX_REST_MS, Math.max(READ_EVERY_MS, (Date.now() - startMs) * REST_FACTOR));
   }
 
   async read(): Promise<Ledger | undefined> {

@@ -27,6 +27,7 @@ export function consoleRoutes(live: () => LiveLab): Router {
     );
 
   return Router()
+    .get('/', (_request, response) => response.json(live().setup))
     .get('/lessons', async (_request, response) => {
       const lessons = await Promise.all(LESSON_IDS.map(builtInLesson));
       response.json({ lessons: lessons.map(cardOf) });

@@ -61,7 +61,7 @@ export async function serveLab(
   });
   app.use(page(), (request, _response, next) => {
     // Not every GET: a room full of people asking for the audit would be a load test.
-    const isWatching = request.method === 'GET' && request.path.startsWith('/api/console/');
+    const isWatching = request.method === 'GET' && /^\/api\/console(\/|$)/.test(request.path);
     if (roleOf(request, sharing) === 'viewer' && !isWatching)
       throw new Problem('forbidden', 'This link is for watching only');
     next();
