@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { HISTORY_SECONDS, type Mark, type Point } from '../../src/console/messages.ts';
+import type { Mark, Point } from '../../src/console/messages.ts';
 import { fullNameOf, nameOf, valueInWords } from '../controls/keys.ts';
 import { useLab, useWords } from '../lab.ts';
 import type { Phrase, Words } from '../words.ts';
@@ -10,6 +10,7 @@ const COLOURS = { green: '#0b7a43', grey: '#55617a', blue: '#1d56c9', red: '#c22
 
 /** Changes this close together share a letter, so that one press has the same letter at both twins. */
 const SAME_MOMENT_MS = 500;
+const LEAST_SHOWN_MS = 30_000;
 
 interface Spec {
   readonly title: Phrase;
@@ -115,7 +116,7 @@ export function Charts({ index, marks }: { index: number; marks: readonly Mark[]
   const history = lab.history.value;
   const points = history[index] ?? [];
   const toMs = points.at(-1)?.atMs ?? 0;
-  const fromMs = toMs - 1_000 * Math.min(HISTORY_SECONDS, Math.max(30, points.length));
+  const fromMs = Math.min(toMs - LEAST_SHOWN_MS, points[0]?.atMs ?? toMs);
   const moments = (lab.setup.value?.banks ?? [])
     .flatMap((bank) => bank.marks.map(({ atMs }) => atMs))
     .filter((atMs) => atMs >= fromMs)

@@ -62,6 +62,10 @@ function Presets({ bank: { name, settings } }: { bank: BankSetup }): VNode {
   );
 }
 
+/** A finding puts settings in backticks. */
+const withCode = (text: string): (string | VNode)[] =>
+  text.split('`').map((part, index) => (index % 2 === 0 ? part : <code key={index}>{part}</code>));
+
 function Findings({ bank: { findings } }: { bank: BankSetup }): VNode {
   const lab = useLab();
   const { t } = useWords();
@@ -72,7 +76,7 @@ function Findings({ bank: { findings } }: { bank: BankSetup }): VNode {
       {findings.map(({ rule, key, severity, arithmetic, suggestion, lesson, es }) => (
         <li key={rule + key} class={severity}>
           <b>{severity === 'error' ? '✕ Error' : t('▲ Warning', '▲ Aviso')}</b> <code>{key}</code>{' '}
-          {t(arithmetic, es.arithmetic)} <b>{t(suggestion, es.suggestion)}</b>{' '}
+          {withCode(t(arithmetic, es.arithmetic))} <b>{withCode(t(suggestion, es.suggestion))}</b>{' '}
           <a href={`#lesson=${lesson}`} onClick={() => scrollTo(0, 0)}>
             {t('Lesson', 'Lección')} {lab.lessons.value.findIndex(({ id }) => id === lesson) + 1}: {lesson}
           </a>
