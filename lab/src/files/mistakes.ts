@@ -33,7 +33,10 @@ function mistakesOf(issue: z.core.$ZodIssue, above: Path): Mistake[] {
     if (meant) return meant.flatMap((inner) => mistakesOf(inner, path));
   }
   return [
-    { path, message: issue.message.replace(/^Invalid input: expected \w+, received (undefined|null)$/, 'Missing') },
+    {
+      path,
+      message: issue.message.replace(/^Invalid input: expected \w+, received (undefined|null)$/, 'Missing'),
+    },
   ];
 }
 
