@@ -21,10 +21,8 @@ if (!service) {
 }
 
 // The launcher's channel closes however it ends, even by SIGKILL, and takes its services with it.
-// Not by `exit`: the logger would try for ever to flush its last lines into a pipe that nobody reads.
-const vanish = (): void => void process.kill(process.pid, 'SIGKILL');
-process.on('disconnect', vanish);
-if (process.send && !process.connected) vanish();
+process.on('disconnect', () => process.exit(0));
+if (process.send && !process.connected) process.exit(0);
 
 const spans = await tapSpans(service.name);
 const initial = { revision: -1, settings: PRESETS.safe, resetId: '', presetId: '', failNextIds: {} };

@@ -1,12 +1,14 @@
-import { pino, type Logger } from 'pino';
+import pino, { type Logger, type LoggerOptions } from 'pino';
 
 export function createLogger(service: string, level: string): Logger {
-  return pino({
+  const options: LoggerOptions = {
     level,
     base: { service, pid: process.pid },
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (label) => ({ level: label }) },
-  });
+  };
+  // Lines are few. Buffered ones are lost in a crash, and flushing them into a closed pipe at exit never ends.
+  return pino(options, pino.destination({ sync: true }));
 }
 
 const MAX_LINES_A_SECOND = 20;
