@@ -27,7 +27,8 @@ const Observations = z.strictObject({
 
 /** What a driver uses to play an arm: prepare, start, report what its terminals saw, finish. */
 export function runRoutes(banks: readonly Bank[]): Router {
-  const runs = new Recent<{ run: ArmRun; bank: Bank }>(8);
+  // By the bank, or a long run on one would be forgotten while short ones come and go on the others.
+  const runs = new Recent<{ run: ArmRun; bank: Bank }>(8 * banks.length);
   const latest = new Map<Bank, ArmRun>();
   const runOf = ({ params: { id } }: Request<{ id: string }>): { run: ArmRun; bank: Bank } =>
     found(runs.get(id), 'run', id);

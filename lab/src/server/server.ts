@@ -98,6 +98,8 @@ export async function serveLab(
     }
   });
 
+  // At the default 5 s, one pause of a busy machine closes a connection just as a driver reuses it.
+  server.keepAliveTimeout = 65_000;
   const ownPort = await listen(server, host, port);
   return {
     port: ownPort,
