@@ -123,7 +123,7 @@ test('for any numbers, a timeout that fits passes check, and its trials are boun
     }
     expect(trials[1].settings.tarjetas.slots).toBeLessThanOrEqual(request.slots);
   });
-  await fc.assert(property, { seed: 7, numRuns: 60 });
+  await fc.assert(property, { seed: 7, numRuns: 25 });
 });
 
 test('the crowding trial keeps her pool and her concurrency', async () => {

@@ -23,13 +23,7 @@ sweep: { timeouts: [100ms, 1.2s], attempts: [1], bulkheads: [20], queue: 20, pay
 `;
 
 test('on real banks it rules out a short timeout, writes settings that pass check, and confirms them', async () => {
-  const { status, stdout, stderr } = await bcps(
-    'tune',
-    save('small.yaml', SMALL),
-    '--banks',
-    '2',
-    '--json',
-  );
+  const { status, stdout, stderr } = await bcps('tune', save('small.yaml', SMALL), '--banks', '2', '--json');
   expect({ status, stderr }).toMatchObject({ status: 0 });
   const { pairs, window, confirmations, decisions, written } = JSON.parse(stdout);
 

@@ -86,13 +86,18 @@ export async function openBench(count: number, signal: AbortSignal): Promise<Ben
     description: launched.postgres.description,
     async run(trial, seed) {
       for (let tries = 1; ; tries++) {
-        const result = await play(trial, seed);
-        const doubt = doubtAbout(trial, result);
-        if (!doubt) return result;
-        if (tries === TRIES)
-          throw new Error(
-            `The machine is too busy to measure on: ${doubt}. Try when it is quiet, or with fewer --banks`,
-          );
+        try {
+          const result = await play(trial, seed);
+          const doubt = doubtAbout(trial, result);
+          if (!doubt) return result;
+          throw new Error(doubt);
+        } catch (error) {
+          if (tries < TRIES && !stopped.aborted) continue;
+          const advice = 'If the machine is busy, try when it is quiet, or with fewer --banks';
+          throw new Error(`A trial was invalid ${TRIES} times: ${(error as Error).message}. ${advice}`, {
+            cause: error,
+          });
+        }
       }
     },
     async close() {

@@ -17,16 +17,17 @@ const distinct = (values: readonly number[]): number[] => [...new Set(values)].s
 export const usableMsOf = (request: Request): number =>
   gatewayTimeoutMsOf(request) - RESERVE_MS * speedOf(request);
 
-/** Two that are likely to be too short, to show what they cost, and then from the p99 up, as far as fits. */
+/** One or two that are likely to be too short, to show what they cost, and then from the p99 up, as far as fits. */
 export function timeoutsOf(request: Request): number[] {
   if (request.sweep.timeouts) return request.sweep.timeouts;
   const { p90, p99 } = percentilesOf(request.latency);
   const longestMs = toTwoFigures(usableMsOf(request), Math.floor);
-  const ladder = [p90, ...[0.5, 1, 1.5, 2, 3, 4].map((times) => times * p99)];
+  const ladder = [0.5, 1, 1.5, 2, 3, 4].map((times) => times * p99);
+  if (ladder.every((ms) => Math.abs(ms - p90) > 0.15 * ms)) ladder.push(p90);
   return distinct(ladder.map((ms) => Math.min(longestMs, toTwoFigures(Math.max(1, ms), Math.ceil))));
 }
 
-/** The widest leaves a tenth of the allowed slots for payments that are past the dependency, or refused by it. */
+/** The widest leaves a tenth of the allowed slots for payments that are past the dependency, or have been refused. */
 export function bulkheadsOf({ sweep, slots, goals }: Request): number[] {
   const widest = Math.floor(0.9 * goals.held * slots);
   return (

@@ -107,9 +107,12 @@ export async function tryHung(run: Run, request: Request, settings: Settings): P
   const busy = outcome.samples
     .filter(({ atMs }) => atMs <= durationMs)
     .map(({ slots }) => slots.working + slots.abandoned);
+  // Not the very peak, which one pause of the machine can set.
+  const held = Math.round(((percentile(busy, 0.9) ?? 0) * request.slots) / hung.tarjetas.slots);
+  const { bulkhead } = settings.screening;
   return {
-    // Not the very peak, which one pause of the machine can set.
-    slotsHeld: Math.round(((percentile(busy, 0.9) ?? 0) * request.slots) / hung.tarjetas.slots),
+    // Slots beyond the compartment are recording a refusal, at the speed of this machine and not of hers.
+    slotsHeld: Math.min(held, bulkhead ? bulkhead.slots + bulkhead.queue : Infinity),
     overran: counted(outcome, 'screening.attempts') - counted(outcome, 'screening.timeouts'),
     blocksFailed: counted(outcome, 'block.failed'),
     auditFindings: counted(outcome, 'audit.findings'),

@@ -19,7 +19,12 @@ interface Header {
   readonly line: number;
 }
 
-const tidy = (name: string): string => name.normalize().trim().replace(/[\s_]+/g, ' ').toLowerCase();
+const tidy = (name: string): string =>
+  name
+    .normalize()
+    .trim()
+    .replace(/[\s_]+/g, ' ')
+    .toLowerCase();
 const placeOf = (names: readonly string[], name: string): number => names.map(tidy).indexOf(tidy(name));
 
 function cellsOf(line: string, delimiter: string): string[] {
