@@ -54,6 +54,19 @@ test('the live orphans are the audit’s, and the tills reverse them once revers
   await eventually(async () => expect((await bank.audit()).isClean).toBe(true));
 }, 60_000);
 
+test('a reset gives Ana back what a till of an earlier day left orphaned', async () => {
+  const purchase = { terminalId: 'anas-shop', cardId: 'card_ana', amountCents: 60_00 };
+  await request(bank.address.urls['tpv-gateway'][0], 'POST', '/payments', {
+    body: purchase,
+    headers: { 'idempotency-key': 'yesterday' },
+  });
+  await bank.books.query(`INSERT INTO lab.sightings VALUES ('anas-shop', 'yesterday', 'nothing', 2)
+    ON CONFLICT (terminal_id, idempotency_key) DO UPDATE SET saw = 'nothing', weight = 2`);
+  await eventually(() => expect(frame().ledger.holdCount).toBe(1));
+  await bank.reset();
+  await eventually(() => expect(frame().ledger.holdCount).toBe(0));
+});
+
 test('a reset stops the traffic', async () => {
   expect((await ask('PATCH', '/traffic', { isOn: true, rate: '2,5' })).body).toEqual({
     isOn: true,

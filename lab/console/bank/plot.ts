@@ -15,9 +15,11 @@ function seriesOf(colour: string, index: number): uPlot.Series {
   return { stroke: colour, width: 2, points: { show: false }, ...look };
 }
 
+const remPx = (): number => parseFloat(getComputedStyle(document.documentElement).fontSize);
+
 function drawMarks(plot: uPlot, { marks }: PlotView): void {
   const { ctx: pen, bbox } = plot;
-  const size = 0.68 * parseFloat(getComputedStyle(document.documentElement).fontSize) * uPlot.pxRatio;
+  const size = 0.68 * remPx() * uPlot.pxRatio;
   pen.save();
   pen.font = `bold ${size}px sans-serif`;
   pen.textAlign = 'center';
@@ -43,7 +45,7 @@ export class Plot {
     const options: uPlot.Options = {
       width: element.clientWidth,
       height: element.clientHeight,
-      padding: [() => element.clientHeight * 0.2, 5, 2, 0],
+      padding: [remPx, 5, 2, 0],
       legend: { show: false },
       cursor: { show: false },
       axes: [{ show: false }, { show: false }],

@@ -1,7 +1,7 @@
 import type { WebSocket } from 'ws';
 import type { Message } from './messages.ts';
 
-export const MAX_VIEWERS = 300;
+const MAX_VIEWERS = 300;
 /** About a minute of frames. A page that has fallen this far behind is dropped, and it dials again. */
 const MAX_UNSENT_BYTES = 1024 * 1024;
 
@@ -15,7 +15,10 @@ export class Audience {
 
   admit(socket: WebSocket, greeting: readonly Message[]): void {
     socket.on('error', () => undefined); // `close` follows.
-    if (this.size >= MAX_VIEWERS) return socket.close(1013, `At most ${MAX_VIEWERS} pages may watch`);
+    if (this.size >= MAX_VIEWERS) {
+      socket.close(1013, `At most ${MAX_VIEWERS} pages may watch`);
+      return;
+    }
     this.#sockets.add(socket);
     socket.on('close', () => this.#sockets.delete(socket));
     for (const message of greeting) socket.send(JSON.stringify(message));

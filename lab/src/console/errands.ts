@@ -3,7 +3,7 @@ import { Problem } from '@bcps/contracts';
 import { block, transfer, type Outcome } from '../../../k6/lib/terminal.ts';
 import type { Bank } from '../bank/bank.ts';
 import { ANA_PAYS_CENTS, ANA_SENDS_CENTS, type Phones } from './messages.ts';
-import { cutShort, type Tills } from './tills.ts';
+import { cutShort, type Owed, type Tills } from './tills.ts';
 
 export const ERRANDS = ['pay', 'top-up', 'block', 'unblock', 'send-to-luis', 'send-to-mule'] as const;
 export type ErrandName = (typeof ERRANDS)[number];
@@ -12,6 +12,14 @@ export type ErrandName = (typeof ERRANDS)[number];
 const TOP_UP = `
   SELECT cuentas.book($1, 'bank:deposits', id, 100000 - balance_cents + held_cents)
   FROM cuentas.accounts WHERE id = 'acc_ana' AND balance_cents - held_cents < ${ANA_PAYS_CENTS}`;
+
+const ANAS_TILL = 'anas-shop';
+
+/** Purchases of Ana's that failed at the till and stand approved, perhaps since before the lab last stopped. */
+const UNREVERSED = `
+  SELECT payments.terminal_id AS "terminalId", payments.idempotency_key AS key
+  FROM cuentas.holds JOIN tarjetas.payments USING (id) JOIN lab.sightings USING (terminal_id, idempotency_key)
+  WHERE account_id = 'acc_ana' AND holds.status = 'held' AND terminal_id = '${ANAS_TILL}' AND saw = 'nothing'`;
 
 /** What Ana and Luis do with their phones at one bank, and what they were last told. */
 export class Errands {
@@ -47,11 +55,15 @@ export class Errands {
 
   reset(): void {
     this.phones = {};
+    this.#bank.books.query<Owed>(UNREVERSED).then(
+      (owed) => this.#tills.oweAna(owed),
+      () => undefined,
+    );
   }
 
   #pay(key: string): void {
     if (this.#isWaiting('purchase')) return;
-    const purchase = { key, terminalId: 'anas-shop', cardId: 'card_ana', amountCents: ANA_PAYS_CENTS };
+    const purchase = { key, terminalId: ANAS_TILL, cardId: 'card_ana', amountCents: ANA_PAYS_CENTS };
     void this.#tills.sell(purchase, (sale) => {
       if (!sale.outcome || this.phones.purchase?.id === sale.id)
         this.phones = { ...this.phones, purchase: sale };

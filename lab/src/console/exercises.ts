@@ -89,7 +89,7 @@ export class Exercises {
       this.#onChange();
     };
     let changes = 0;
-    const count = (): void => void changes++;
+    const count = (): number => changes++;
     bank.on('settings', count);
     show({ bank: bank.name });
     try {

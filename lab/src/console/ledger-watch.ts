@@ -17,18 +17,18 @@ const MAX_REST_MS = 10_000;
 const LEDGER_SQL = `
 WITH fresh AS (
   SELECT hold.* FROM cuentas.accounts, LATERAL (
-    SELECT id, position FROM cuentas.holds
+    SELECT id, position, created_at FROM cuentas.holds
     WHERE account_id = accounts.id AND status = 'held' AND position > $1 OFFSET 0) AS hold
 ), anas AS (
   SELECT * FROM cuentas.holds WHERE account_id = 'acc_ana' AND status = 'held' ORDER BY position DESC LIMIT 20
 ), holds AS (
-  SELECT hold.* FROM (
-    SELECT id FROM fresh UNION SELECT id FROM lab.suspects UNION SELECT id FROM anas
+  -- An array hides their number from the planner, which would otherwise read whole tables to join them.
+  SELECT hold.* FROM unnest(ARRAY(
+    SELECT id FROM fresh WHERE created_at >= $3 UNION SELECT id FROM lab.suspects UNION SELECT id FROM anas
     UNION SELECT id FROM tarjetas.payments WHERE release_at IS NOT NULL
-  ) AS candidates, LATERAL (SELECT * FROM cuentas.holds WHERE id = candidates.id OFFSET 0) AS hold
-), payments AS (
-  SELECT payment.*, ${PURCHASE_KEY_SQL} AS purchase_key
-  FROM holds, LATERAL (SELECT * FROM tarjetas.payments WHERE id = holds.id OFFSET 0) AS payment
+  )) AS candidate, LATERAL (SELECT * FROM cuentas.holds WHERE id = candidate OFFSET 0) AS hold
+), payments AS NOT MATERIALIZED (
+  SELECT *, ${PURCHASE_KEY_SQL} AS purchase_key FROM tarjetas.payments
 ), ${ORPHANS_SQL}, lasting AS (
   SELECT * FROM orphans WHERE since < now() - interval '${REVERSAL_GRACE_MS} ms'
 ), unsettled AS (
@@ -38,7 +38,7 @@ WITH fresh AS (
 ), added AS (
   INSERT INTO lab.suspects SELECT id FROM unsettled ON CONFLICT DO NOTHING
 ), cleared AS (
-  DELETE FROM lab.suspects WHERE id IN (SELECT id FROM lab.suspects EXCEPT SELECT id FROM unsettled)
+  DELETE FROM lab.suspects WHERE id NOT IN (SELECT id FROM unsettled)
 ), dead AS (
   SELECT id, amount_cents AS cents, position FROM cuentas.transfers WHERE status = 'needs-review'
 )

@@ -8,14 +8,14 @@ import type { Sale } from './messages.ts';
 import type { Sales } from './sales.ts';
 
 /** Each one holds a socket, here and in every service that it has reached. */
-export const MAX_IN_FLIGHT = 2_000;
+const MAX_IN_FLIGHT = 2_000;
 const MAX_OWED = 50_000;
 const REVERSALS_AT_ONCE = 8;
 /** Past this, the gateway's own sample fills the list of payments. */
 const MAX_TRACED_A_SECOND = 10;
 const RECORD_EVERY_MS = 250;
 
-type Owed = Pick<Purchase, 'terminalId' | 'key'>;
+export type Owed = Pick<Purchase, 'terminalId' | 'key'>;
 
 /** The console's card terminals at one bank. A reversal that they cannot send is stored, and forwarded later. */
 export class Tills {
@@ -57,7 +57,10 @@ export class Tills {
 
   /** `onAnasSale` makes it Ana's, which is always sent and always traced. */
   async sell(purchase: Purchase, onAnasSale?: (sale: Sale) => void): Promise<void> {
-    if (!onAnasSale && this.#inFlight >= MAX_IN_FLIGHT) return void this.skipped++;
+    if (!onAnasSale && this.#inFlight >= MAX_IN_FLIGHT) {
+      this.skipped++;
+      return;
+    }
     const { terminalId, key } = purchase;
     const shift = this.#shift;
     const startMs = Date.now();
@@ -84,9 +87,14 @@ export class Tills {
     this.forwardReversals();
   }
 
+  oweAna(reversals: readonly Owed[]): void {
+    this.#owedToAna.push(...reversals);
+    this.forwardReversals();
+  }
+
   /** Sends what is owed, Ana's first, for as long as reversals are on. */
   forwardReversals(): void {
-    while (this.#bank.settings.reversals && this.#forwarding < REVERSALS_AT_ONCE) {
+    while (!this.#shift.isOver && this.#bank.settings.reversals && this.#forwarding < REVERSALS_AT_ONCE) {
       const queue = this.#owedToAna.length > 0 ? this.#owedToAna : this.#owedToShoppers;
       const owed = queue.shift();
       if (!owed) return;
@@ -117,7 +125,7 @@ export class Tills {
     this.#forwarding++;
     if (!(await reverse(this.wire(), this.#gateways, owed).catch(() => false))) queue.push(owed);
     this.#forwarding--;
-    if (!this.#shift.isOver) this.forwardReversals();
+    this.forwardReversals();
   }
 
   #record(): void {

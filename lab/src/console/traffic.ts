@@ -41,7 +41,8 @@ export class Traffic {
       const nowMs = performance.now();
       if (nowMs - startMs > MAX_RUN_MS) {
         this.stop();
-        return this.#onExpiry();
+        this.#onExpiry();
+        return;
       }
       for (dueMs = Math.max(dueMs, nowMs - MAX_CATCH_UP_MS); dueMs <= nowMs; index++) {
         const luck = draw(seed, 'sale', index);

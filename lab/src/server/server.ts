@@ -82,10 +82,10 @@ export async function serveLab(
       refuseStrangers(request, allowedHosts);
       const url = new URL(request.url ?? '', 'http://lab');
       const role = roleOf(request, sharing, url.searchParams.get('token') ?? undefined);
-      if (url.pathname === STREAM_PATH)
-        return pages.handleUpgrade(request, socket, head, (stream) =>
-          live().admit(stream, role !== 'viewer'),
-        );
+      if (url.pathname === STREAM_PATH) {
+        pages.handleUpgrade(request, socket, head, (stream) => live().admit(stream, role !== 'viewer'));
+        return;
+      }
       // A browser always names its origin, and a host never does.
       if (url.pathname !== LINK_PATH || request.headers.origin || role !== 'owner')
         throw new Problem('forbidden', 'Not a host');
