@@ -1,8 +1,8 @@
+import { isGroup } from '../../src/console/differences.ts';
 import type { Settings } from '../../src/settings/schema.ts';
 import type { Phrase, Words } from '../words.ts';
 
-export const isGroup = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+export { isGroup };
 
 export const valueAt = (settings: object, key: string): unknown =>
   key.split('.').reduce<unknown>((tree, name) => (isGroup(tree) ? tree[name] : undefined), settings);
