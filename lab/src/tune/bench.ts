@@ -102,6 +102,8 @@ export async function openBench(count: number, signal: AbortSignal): Promise<Ben
     },
     async close() {
       closed.abort();
+      // Each trial under way must cancel its run first, or the run would keep this process alive.
+      while (free.length < count) await Deadline.endless.sleep(20);
       await lab.close();
       await launched.stop();
     },
