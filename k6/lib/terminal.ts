@@ -103,7 +103,8 @@ export async function reverse(
 
 /**
  * A purchase, from start to end. `onTold` hears what the customer is told, when she is told it. If that is
- * "failed", the bank may have approved all the same, so the terminal goes on to reverse it.
+ * "failed", the bank may have approved all the same, so the terminal goes on to reverse it. A test has to end,
+ * so this one stops after a minute and says `owesReversal`. A real terminal stores that, and never gives up.
  */
 export async function pay(
   wire: Wire,
@@ -111,11 +112,13 @@ export async function pay(
   gateways: readonly string[],
   { key, ...purchase }: Purchase,
   onTold?: (outcome: Outcome) => void,
-): Promise<Outcome> {
+): Promise<Outcome & { owesReversal: boolean }> {
   const outcome = await insist(wire, manners, gateways, '/payments', key, purchase);
   onTold?.(outcome);
-  if (outcome.status === 'failed' && manners.reverses) await reverse(wire, gateways, { ...purchase, key });
-  return outcome;
+  // A 422 says that the key belongs to another purchase, which a reversal would undo.
+  const isInDoubt = outcome.status === 'failed' && outcome.reason !== '422';
+  const isReversed = isInDoubt && manners.reverses && (await reverse(wire, gateways, { ...purchase, key }));
+  return { ...outcome, owesReversal: isInDoubt && !isReversed };
 }
 
 /** Its status is `done` or `failed`. */

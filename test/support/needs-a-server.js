@@ -7,6 +7,7 @@ const NEED_A_SERVER = [
   'database',
   'hang-up',
   'hurtful-cases',
+  'neighbours',
   'payment-rules',
   'payment-steps',
   'tempting-statements',

@@ -18,6 +18,8 @@ export const FINDING_NAMES = Object.keys(FINDINGS) as FindingName[];
 export interface Audit extends Readonly<Record<FindingName, Finding>> {
   readonly isClean: boolean;
   readonly paymentsChecked: number;
+  /** Holds of approved payments of which nobody reported what the terminal saw. They cannot be judged. */
+  readonly unwitnessedHolds: Finding;
   /** The hundred accounts with the most money orphaned. */
   readonly orphansByAccount: readonly (Finding & { readonly accountId: string })[];
 }
@@ -98,6 +100,8 @@ SELECT ${finding('orphans')} AS "orphanedHolds", ${finding('doubles')} AS "doubl
   ${finding('unbacked')} AS "approvalsWithoutHold", ${finding('overdrafts')} AS overdrafts,
   ${finding('stuck')} AS "stuckKeys", ${finding('imbalances')} AS "journalImbalance",
   ${finding('denied')} AS "deniedPayouts",
+  ${finding(`witnessed WHERE is_held AND status = 'approved' AND saw IS NULL AND created_at < now() - interval '2 s'`)}
+    AS "unwitnessedHolds",
   (SELECT count(*)::int FROM payments) AS "paymentsChecked",
   (SELECT coalesce(json_agg(worst), '[]') FROM (
     SELECT account_id AS "accountId", count(*), sum(cents) AS cents FROM orphans GROUP BY 1 ORDER BY 3 DESC LIMIT 100

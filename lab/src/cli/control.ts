@@ -32,6 +32,8 @@ export async function set(assignments: readonly string[], options: ControlOption
     printJson(settings);
     return 0;
   }
+  const { missing } = await askBank<{ missing: string[] }>(options, 'GET', '');
+  if (missing.length > 0) print(`Not answering, and will get the change on return: ${missing.join(', ')}`);
   print(`Every running service of ${options.bank} has confirmed:`);
   for (const assignment of assignments) {
     const key = assignment.slice(0, assignment.indexOf('=')).trim();
@@ -53,6 +55,14 @@ export async function reset(options: ControlOptions): Promise<number> {
   return 0;
 }
 
+function conclusionOf({ isClean, unwitnessedHolds: { count, cents } }: Audit): string {
+  if (!isClean) return colours.red('✗ Money is wrong.');
+  if (count === 0) return colours.green('✓ Not a cent is wrong.');
+  return colours.yellow(
+    `? No fault was found, but nobody saw whether ${formatEuros(cents)} of approvals reached a terminal.`,
+  );
+}
+
 export async function audit(options: ControlOptions): Promise<number> {
   const result = await askBank<Audit>(options, 'GET', '/audit');
   if (options.json) printJson(result);
@@ -69,7 +79,7 @@ export async function audit(options: ControlOptions): Promise<number> {
         ]),
       ),
     );
-    print(result.isClean ? colours.green('\n✓ Not a cent is wrong.') : colours.red('\n✗ Money is wrong.'));
+    print(`\n${conclusionOf(result)}`);
   }
   return result.isClean ? EXIT_STATUS.held : EXIT_STATUS.failed;
 }

@@ -11,6 +11,7 @@ export function bankRoutes(banks: readonly Bank[]): Router {
   const describe = (bank: Bank, request: Request): object => ({
     name: bank.name,
     isReady: bank.hosts.missing.length === 0,
+    missing: bank.hosts.missing,
     urls: urlsFor(bank, request),
     replicas: bank.hosts.all.map(({ service, pid, isReady }) => ({ service, pid, isReady })),
   });

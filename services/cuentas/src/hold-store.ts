@@ -24,6 +24,8 @@ export function holdStore(database: Database): Holds {
     takes: { id: 'text', accountId: 'text', amountCents: 'bigint', ttlMs: 'bigint' },
     takesDeadline: true,
     locks: ({ accountId }) => accountId,
+    // Twice this, for the retry, fits in Tarjetas's timeout. So one locked account cannot open its breaker.
+    maxLockWaitMs: 300,
   });
   const capture = database.procedure<Named, { isTaken: boolean; hold: Hold | null }>(
     'cuentas.capture_hold',

@@ -8,8 +8,7 @@ export async function capturePayment(
   id: string,
 ): Promise<Payment> {
   const { status } = found(await payments.find(deadline, { id }), 'payment', id);
-  if (status !== 'approved')
-    throw new Problem('conflict', `Payment ${id} is ${status}, so nothing is held for it`);
+  if (status !== 'approved') throw new Problem('conflict', `Nothing is held for payment ${id}`);
 
   // A reversal may be on its way. Cuentas locks the hold, and whichever of the two gets there first wins.
   await cuentas.captureHold(deadline, { id });

@@ -82,9 +82,13 @@ export const sweeping: Policy = { name: 'sweeping', defences: [] };
 /** No retry: a second capture is refused, which would hide that the first one worked. */
 export const capturingHold: Policy = { name: 'capturing-hold', defences: [timeout({ ms: 2_000 })] };
 
-/** Reading a hold or an account. */
+/** Reading a hold or an account. A replay does that in a payment's slot, so it needs a breaker as much. */
 export const consulting = (name: string): Policy => ({
   name: `consulting-${name}`,
   isIdempotent: true,
-  defences: [retry({ attempts: 2, delayMs: 50 }), timeout({ ms: 1_000 })],
+  defences: [
+    retry({ attempts: 2, delayMs: 50 }),
+    breaker({ minCalls: 10, failureRatio: 0.5, slowMs: 1_000, openMs: 1_000 }),
+    timeout({ ms: 1_000 }),
+  ],
 });

@@ -36,7 +36,7 @@ export const forwarding: Policy = {
     retry({ attempts: 2, delayMs: 50, minAttemptMs: 500 }),
     // No queue: Tarjetas has one, and a second would only hide it.
     bulkhead({ slots: 200, queue: 0 }),
-    // Tarjetas answers "declined" when its own dependencies fail, so this opens only if Tarjetas itself does.
+    // Neither a decline nor a refusal by one of Tarjetas's own defences counts against this.
     breaker({ minCalls: 20, failureRatio: 0.5, slowMs: 4_500, openMs: 1_000 }),
     // Just inside the terminal's 5 s, so that it is told "unknown" rather than left to guess.
     timeout({ ms: 4_800 }),

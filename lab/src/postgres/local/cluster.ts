@@ -19,8 +19,8 @@ const USER = 'bcps';
 const SETTINGS = {
   listen_addresses: HOST,
   unix_socket_directories: '',
-  // Sixteen service processes with sixteen connections each, and room for the audit and a person with psql.
-  max_connections: 300,
+  // Twins with four replicas have 24 processes of 16 connections. The rest is for the lab and a person with psql.
+  max_connections: 420,
   shared_buffers: '32MB',
   max_wal_size: '256MB',
   // An approval must survive a crash. These are the defaults, stated so that no edited file can change them.

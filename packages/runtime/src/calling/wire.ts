@@ -40,10 +40,10 @@ function retryAfterMsOf({ headers }: Reply): number | undefined {
 }
 
 /**
- * A service that sheds load, or stops when its caller's time is up, is working as designed. Retrying it, or
- * opening a breaker on it, would undo that.
+ * A service that sheds load, stops when its caller's time is up or finds one row locked is working as designed.
+ * These keep their reason on this side, so that they do not open a breaker on it.
  */
-const REFUSALS: readonly Reason[] = ['bulkhead-full', 'overloaded', 'circuit-open', 'deadline'];
+const REFUSALS: readonly Reason[] = ['bulkhead-full', 'overloaded', 'circuit-open', 'deadline', 'contention'];
 
 function failureOf(endpoint: Endpoint, reply: Reply): Error {
   const problem = ProblemDocument.safeParse(jsonOf(reply.text)).data;

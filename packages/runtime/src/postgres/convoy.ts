@@ -4,6 +4,7 @@ import { Cancellation, Deadline } from '@bcps/deadline';
 export interface Passenger<Input, Output> {
   readonly deadline: Deadline;
   readonly input: Input;
+  readonly boardedAtMs: number;
   resolve(output: Output): void;
   reject(error: unknown): void;
 }

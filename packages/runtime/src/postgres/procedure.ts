@@ -12,6 +12,11 @@ export interface ProcedureSpec<Input> {
   readonly takesDeadline?: boolean;
   /** Names the row that a call may have to wait for. Calls that name the same one wait together. */
   readonly locks: (input: Input) => string;
+  /**
+   * Gives up on a locked row this soon, even with time left. The failure then says "this row is busy", which a
+   * caller that had to time out would take for "this service is down".
+   */
+  readonly maxLockWaitMs?: number;
 }
 
 /** Long enough for another replica's commit, and too short for anyone else's payment to notice. */
@@ -61,6 +66,10 @@ export function procedure<Input, Output>(
     return first < second ? -1 : Number(first > second);
   }
 
+  function patienceMsOf({ deadline, boardedAtMs }: Call): number {
+    return Math.min(deadline.remainingMs, boardedAtMs + (spec.maxLockWaitMs ?? Infinity) - performance.now());
+  }
+
   /** Settles the calls. If Postgres rolls them back and they can be tried another way, returns them instead. */
   async function send(boarded: Call[], isPatient: boolean): Promise<Call[]> {
     const calls = boarded.filter(({ deadline }) => !deadline.isOver).sort(byRow);
@@ -71,7 +80,7 @@ export function procedure<Input, Output>(
         boundedMs(call.deadline.remainingMs),
         ...fields.map((key) => call.input[key]),
       ]);
-      const lockWaitMs = isPatient ? Math.min(...rows.map(([ms]) => ms as number)) : SHARED_LOCK_WAIT_MS;
+      const lockWaitMs = isPatient ? boundedMs(Math.min(...calls.map(patienceMsOf))) : SHARED_LOCK_WAIT_MS;
       return { name, text, values: [String(lockWaitMs), JSON.stringify(rows)] };
     };
     const query = (): Promise<{ output: Output }[]> => connections.query(deadline, statement);
@@ -107,7 +116,7 @@ export function procedure<Input, Output>(
     deadline.race(
       () =>
         new Promise((resolve, reject) => {
-          const call = { deadline, input, resolve, reject };
+          const call = { deadline, input, boardedAtMs: performance.now(), resolve, reject };
           (sidings.get(spec.locks(input)) ?? mainLine).board(call);
         }),
     );

@@ -22,9 +22,13 @@ function valid<Value>(schema: z.ZodType<Value>, value: unknown, place: string): 
   throw new Problem('invalid-request', faults.join('; ').slice(0, 500));
 }
 
-function readKey({ headers }: Request): string {
-  const key = headers['idempotency-key'];
+function readKey(request: Request): string {
+  const key = request.headers['idempotency-key'];
   if (!key) throw new Problem('missing-idempotency-key', 'Send a new Idempotency-Key for each new request');
+  // Node joins a repeated header with commas, which would make a different key and so a second payment.
+  if (key.includes(',') && request.headersDistinct['idempotency-key']?.length !== 1) {
+    throw new Problem('invalid-request', 'Idempotency-Key: Must be sent only once');
+  }
   return valid(IdempotencyKey, key, 'Idempotency-Key');
 }
 
