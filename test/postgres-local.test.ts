@@ -61,7 +61,7 @@ if (isInstalled) {
       ['unix_socket_directories', ''],
       ['fsync', 'on'],
       ['synchronous_commit', 'on'],
-      ['max_connections', '300'],
+      ['max_connections', '420'],
     ])('has %s = "%s"', async (name, value) => {
       expect(await query(url, `SHOW ${name}`)).toEqual([{ [name]: value }]);
     });
