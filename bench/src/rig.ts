@@ -86,6 +86,7 @@ export class Rig {
     const set = (patch: object): Promise<unknown> =>
       started.lab.ask('PATCH', '/api/banks/main/settings', patch);
     await set({ preset: 'high-volume' });
+    await started.lab.ask('GET', '/api/banks/main/audit'); // The lab makes its tables on first use.
     return { ...started, ...this.#contender(started.urls, databaseUrl), set };
   }
 

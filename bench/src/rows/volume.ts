@@ -11,11 +11,12 @@ const storedPayments = (name: string, count: number, expiresAt: string): string 
     SELECT id, 'shop-' || n % 1000, '${name}' || n, 'card_' || n % 1000, 100, 'approved', now(), ${expiresAt} FROM made;
   INSERT INTO cuentas.holds (id, account_id, amount_cents, status, expires_at)
     SELECT id, 'acc_' || n % 1000, 100, 'held', ${expiresAt} FROM made;
+  INSERT INTO lab.sightings SELECT 'shop-' || n % 1000, '${name}' || n, 'approved', 1 FROM made;
   UPDATE cuentas.accounts SET held_cents = held_cents + ${count / 10} WHERE id ~ '^acc_[0-9]+$'`;
 
 async function withHoldsExpiring(bank: LabBank): Promise<Figure[]> {
   const usual = [await peakOf(bank.pay)(), await peakOf(bank.pay)()];
-  const expiresAtMs = Date.now() + 6_000;
+  const expiresAtMs = Date.now() + 7_000;
   await bank.sql(storedPayments('expiring', 100_000, `to_timestamp(${expiresAtMs / 1_000})`));
   await sleep(expiresAtMs - Date.now());
 

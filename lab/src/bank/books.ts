@@ -14,6 +14,10 @@ const RECORD = `
   ON CONFLICT (terminal_id, idempotency_key) DO UPDATE SET saw = excluded.saw, weight = excluded.weight
   WHERE excluded.weight > old.weight`;
 
+/** The audit joins whole tables. On a young bank's stale statistics, a nested loop would take hours to do that. */
+const BEGIN_AUDIT = `BEGIN READ ONLY; SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off;
+  SET LOCAL jit = off; SET LOCAL work_mem = '128MB'`;
+
 const UNFINISHED = `
   SELECT (SELECT count(*) FROM tarjetas.payments WHERE release_at IS NOT NULL)::int AS "releasesOwed",
     (SELECT count(*) FROM cuentas.transfers WHERE status = 'pending' AND from_account_id = ANY ($1))::int AS "transfersPending"`;
@@ -33,11 +37,7 @@ export class Books {
   }
 
   async query<Row extends object>(text: string, values: unknown[] = []): Promise<Row[]> {
-    this.#opened ??= this.#open().catch((error: unknown) => {
-      this.#opened = undefined;
-      throw error;
-    });
-    await this.#opened;
+    await this.#whenOpen();
     return (await this.#pool.query<Row>(text, values)).rows;
   }
 
@@ -77,6 +77,13 @@ export class Books {
     await this.#pool.end();
   }
 
+  #whenOpen(): Promise<void> {
+    return (this.#opened ??= this.#open().catch((error: unknown) => {
+      this.#opened = undefined;
+      throw error;
+    }));
+  }
+
   async #open(): Promise<void> {
     await migrate(this.#url, 'lab', new URL('../../migrations', import.meta.url));
     // By then the hold that a sighting was about has expired, and its payment has been pruned.
@@ -84,7 +91,14 @@ export class Books {
   }
 
   async #auditOnce(accountIds: readonly string[] | null, asOf: string | null): Promise<AuditRow> {
-    return only(await this.query<AuditRow>(AUDIT_SQL, [accountIds, asOf]));
+    await this.#whenOpen();
+    const client = await this.#pool.connect();
+    try {
+      await client.query(BEGIN_AUDIT);
+      return only((await client.query<AuditRow>(AUDIT_SQL, [accountIds, asOf])).rows);
+    } finally {
+      await client.query('ROLLBACK').finally(() => client.release());
+    }
   }
 
   #flush(): Promise<void> {

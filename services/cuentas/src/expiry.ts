@@ -1,8 +1,13 @@
+import type { Deadline } from '@bcps/deadline';
+import type { Operation } from '@bcps/defences';
 import type { Toolkit } from '@bcps/runtime';
 
 const EXPIRE_EVERY_MS = 250;
 const PRUNE_EVERY_MS = 60 * 60 * 1_000;
-const ROWS_PER_ROUND = 500;
+/** Few enough that the accounts are locked for only a few milliseconds. */
+const ROWS_PER_ROUND = 100;
+/** A backlog takes at most a tenth of the time, so that payments hardly notice it. */
+const REST_FACTOR = 9;
 
 /** It skips locked accounts as well as locked holds, so it never waits and never keeps a payment waiting long. */
 const EXPIRE = `
@@ -31,14 +36,18 @@ const PRUNE = `
     LIMIT ${ROWS_PER_ROUND} FOR UPDATE SKIP LOCKED))
   RETURNING id`;
 
+/** A round that rests in proportion to how long it took, so it also eases off when Postgres is busy. */
+function gently(statement: Operation<[], object[]>): (deadline: Deadline) => Promise<boolean> {
+  return async (deadline) => {
+    const startMs = performance.now();
+    const hasMore = (await statement(deadline, [])).length === ROWS_PER_ROUND;
+    if (hasMore) await deadline.sleep(Math.min((performance.now() - startMs) * REST_FACTOR, 1_000));
+    return hasMore;
+  };
+}
+
 /** Frees the money of holds whose time is up. Every replica runs it, and `SKIP LOCKED` shares out the rows. */
 export function startExpiry({ database, every }: Toolkit): void {
-  const expire = database().query<[]>('expire holds', EXPIRE);
-  const prune = database().query<[]>('prune holds', PRUNE);
-  every(
-    'expire',
-    EXPIRE_EVERY_MS,
-    async (deadline) => (await expire(deadline, [])).length === ROWS_PER_ROUND,
-  );
-  every('prune', PRUNE_EVERY_MS, async (deadline) => (await prune(deadline, [])).length === ROWS_PER_ROUND);
+  every('expire', EXPIRE_EVERY_MS, gently(database().query('expire holds', EXPIRE)));
+  every('prune', PRUNE_EVERY_MS, gently(database().query('prune holds', PRUNE)));
 }
