@@ -6,6 +6,7 @@ import { Rig } from './rig.ts';
 import { defences } from './rows/defences.ts';
 import { footprint } from './rows/footprint.ts';
 import { overload } from './rows/overload.ts';
+import { reports } from './rows/reports.ts';
 import { speed } from './rows/speed.ts';
 import { volume } from './rows/volume.ts';
 import { watching } from './rows/watching.ts';
@@ -17,6 +18,7 @@ const GROUPS: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   volume,
   watching,
   footprint,
+  reports,
 };
 
 const asked = process.argv.slice(2);
