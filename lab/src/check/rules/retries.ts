@@ -40,7 +40,7 @@ export function* aboutRetry(settings: Settings, call: Call): Generator<Finding> 
       ],
       es: [
         `Falla el ${once} de las llamadas a ${callee}, y cada una pierde un pago. Con tres intentos se perdería el ${thrice}.`,
-        'Reintenta los fallos pasajeros, con jitter y con presupuesto.',
+        'Reintenta los fallos pasajeros, con jitter y con un cupo de reintentos.',
       ],
     });
     return;
@@ -72,7 +72,7 @@ export function* aboutRetry(settings: Settings, call: Call): Generator<Finding> 
       ],
       es: [
         `Cuando ${callee} falla, ${retry.attempts} intentos le envían ${load}× la carga, justo cuando menos aguanta.`,
-        'Pon un presupuesto de reintentos: con un `ratio` de un quinto, la carga se queda cerca de 1.2×.',
+        'Pon un cupo de reintentos: con un `ratio` de un quinto, la carga se queda cerca de 1.2×.',
       ],
     });
   }
