@@ -55,6 +55,14 @@ arms:
       burst.approved: { min: 20, max: 56 }
       audit.findings: 0
 
+predict: luis.failed
+
+cure:
+  luis.failed: 0
+  luis.maxMs: { max: 499ms }
+  burst.approved: { min: 20 }
+  audit.findings: 0
+
 es:
   title: Con mucho tráfico, un timeout no basta
   question: >

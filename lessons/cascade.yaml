@@ -52,6 +52,13 @@ arms:
       shops.approvedShare: { max: 10% }
       audit.findings: 0
 
+predict: luis.failed
+
+cure:
+  luis.failed: 0
+  luis.maxMs: { max: 499ms }
+  audit.findings: 0
+
 es:
   title: Un servicio lento tumba una llamada que ni siquiera lo usa
   question: >

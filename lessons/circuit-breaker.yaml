@@ -70,6 +70,13 @@ arms:
       screening.timeouts: { max: 2 }
       screening.breakerRefusals: { min: 30 }
 
+predict: during.p50Ms
+
+cure:
+  during.p50Ms: { max: 250ms }
+  after.approvedShare: { min: 95% }
+  audit.findings: 0
+
 es:
   title: Deja de llamar a quien no contesta
   question: >
@@ -77,7 +84,7 @@ es:
     esperar un segundo cada cliente para oír lo que el banco ya sabe?
   why: >
     El disyuntor (circuit breaker) cuenta los fallos y se abre cuando ha fallado la mitad de las llamadas
-    recientes. Abierto, rechaza al instante. Cada 2 s pasa a semiabierto y deja pasar una llamada de prueba, y
+    recientes. Abierto, rechaza al instante. Cada 2 s queda a prueba (semiabierto) y deja pasar una llamada, y
     la primera que sale bien lo cierra.
   cost: >
     Sigue rechazando un momento cuando Antifraude ya ha vuelto. Y uno hipersensible, que juzga con tres llamadas
@@ -86,7 +93,7 @@ es:
     Median payment, from 5 s into the outage: Duración mediana de un pago, tras 5 s de caída
     Timeouts waited out: Timeouts agotados
     Times it opened: Veces que se abrió
-    Times it went half-open: Veces que quedó semiabierto
+    Times it went half-open: Veces que quedó a prueba
     Times it closed: Veces que se cerró
     Refused by the breaker: Rechazados por el disyuntor
     Approved in the 5 s after the outage: Aprobados en los 5 s siguientes a la caída

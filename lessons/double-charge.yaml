@@ -58,6 +58,13 @@ arms:
       unlucky.declined: 5
       audit.findings: 0
 
+predict: ana.heldCents
+
+cure:
+  ana.approved: 1
+  ana.heldCents: 6000
+  audit.findings: 0
+
 es:
   title: Una compra, dos retenciones
   question: >

@@ -67,8 +67,15 @@ arms:
       friend.heldCents: 50000
       audit.findings: 0
 
+predict: mule.paidCents
+
+cure:
+  mule.paidCents: 0
+  friend.paidCents: 50000
+  audit.findings: 0
+
 es:
-  title: Un plan B no debe inventarse la respuesta
+  title: Una alternativa (fallback) no debe inventarse la respuesta
   question: >
     Antifraude está caído y nadie puede comprobar el beneficiario de una transferencia. Diez van a un amigo y
     cinco a una mula que está en la lista de denegados. ¿Qué debe hacer Cuentas con ellas?

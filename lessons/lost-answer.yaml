@@ -66,6 +66,12 @@ arms:
       audit.orphanedHolds: 0
       shops.holds: 0
 
+predict: audit.orphanedHoldsCents
+
+cure:
+  shops.holds: { min: 24 }
+  audit.findings: 0
+
 es:
   title: El banco dijo que sí y el datáfono no se enteró
   question: >

@@ -51,6 +51,12 @@ arms:
       # Recording a decline can take a moment past the deadline on a busy machine.
       slots.abandonedMs: { max: 500ms }
 
+predict: ana.orphanedCents
+
+cure:
+  ana.orphanedCents: 0
+  audit.findings: 0
+
 es:
   title: La compra ha fallado y el dinero sigue retenido
   question: >

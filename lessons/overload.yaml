@@ -61,6 +61,13 @@ arms:
       gateway.rateLimited: { min: 600 }
       audit.findings: 0
 
+predict: payments.approvedPerSecond
+
+cure:
+  payments.approvedPerSecond: { min: 4 }
+  shops.approvedShare: { min: 90% }
+  audit.findings: 0
+
 es:
   title: Un datáfono inunda el banco
   question: >
@@ -69,7 +76,7 @@ es:
   why: >
     Un banco que lo acepta todo lo pone todo en cola, y cada respuesta llega cuando quien la pidió ya se ha
     rendido. El descarte de carga solo admite lo que puede acabar a tiempo, pero la avalancha se queda con casi
-    todas las plazas. Con un límite de peticiones por datáfono delante, la avalancha agota su propio cupo y el
+    todas las plazas. Con un límite de ritmo por datáfono delante, la avalancha agota su propio margen y el
     de nadie más.
   cost: >
     El límite rechaza a un datáfono con mucha actividad aunque haya sitio, así que parte de la capacidad queda
@@ -79,7 +86,7 @@ es:
     Quiet shops' payments approved: Pagos aprobados a las tiendas tranquilas
     Their median wait: Su espera mediana
     Shed: Descartados
-    Refused by the rate limit: Rechazados por el límite de peticiones
+    Refused by the rate limit: Rechazados por el límite de ritmo
     Accept everything: Aceptarlo todo
     Shedding alone: Solo descarte
     Limit and shedding: Límite y descarte

@@ -72,6 +72,12 @@ arms:
       screening.breakerOpened: 1
       shops.approvedShare: { max: 10% }
 
+predict: antifraude.calls
+
+cure:
+  antifraude.calls: { max: 40 }
+  audit.findings: 0
+
 es:
   title: Las mismas defensas, en otro orden
   question: >

@@ -67,6 +67,13 @@ arms:
       screening.budgetRefusals: { min: 1 }
       audit.findings: 0
 
+predict: after.approvedShare
+
+cure:
+  after.approvedShare: { min: 95% }
+  after.antifraudeLoad: { max: 2 }
+  audit.findings: 0
+
 es:
   title: Los reintentos mantienen la caída cuando su causa ya ha pasado
   question: >
@@ -76,16 +83,16 @@ es:
   why: >
     Nunca. Los reintentos llevan la carga por encima de la capacidad de Antifraude, su cola crece y todas las
     llamadas agotan el timeout y se reintentan: trabaja a destajo en llamadas que ya nadie espera. Si reintentan
-    dos capas, la carga se multiplica. Reintenta en una sola capa, con presupuesto, y propaga el plazo para que
-    las llamadas vencidas salgan de la cola.
+    dos capas, la carga se multiplica. Reintenta en una sola capa, con un cupo de reintentos, y propaga el plazo
+    para que las llamadas vencidas salgan de la cola.
   cost: >
-    Agotado el presupuesto, un pago falla al primer error, aunque un intento más hubiera bastado.
+    Agotado el cupo, un pago falla al primer error, aunque un intento más hubiera bastado.
   labels:
     Approved before the slow spell: Aprobados antes del bache
     Approved from 6 s after it: Aprobados desde 6 s después
     Calls to Antifraude per payment by then: Llamadas a Antifraude por pago para entonces
     Calls to Antifraude in all: Llamadas a Antifraude en total
-    Retries that the budget refused: Reintentos que negó el presupuesto
+    Retries that the budget refused: Reintentos que negó el cupo
     3 retries: 3 reintentos
     3 attempts, 2 layers: 3 intentos, 2 capas
-    Budget and deadline: Presupuesto y plazo
+    Budget and deadline: Cupo y plazo

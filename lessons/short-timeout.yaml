@@ -48,6 +48,13 @@ arms:
       hung.minMs: { min: 2.4s }
       audit.findings: 0
 
+predict: shops.lostShare
+
+cure:
+  shops.lostShare: { max: 1% }
+  hung.approved: 0
+  audit.findings: 0
+
 es:
   title: Un timeout demasiado corto tira pagos buenos
   question: >

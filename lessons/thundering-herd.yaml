@@ -55,6 +55,14 @@ arms:
       herd.approved: 100
       audit.findings: 0
 
+predict: after.antifraudePeak
+
+cure:
+  during.antifraudePeak: { max: 44 }
+  after.antifraudePeak: { max: 30 }
+  herd.approved: 100
+  audit.findings: 0
+
 es:
   title: Los que fallan juntos vuelven juntos
   question: >

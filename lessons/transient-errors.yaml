@@ -55,6 +55,14 @@ arms:
       refused.approved: 0
       audit.findings: 0
 
+predict: shops.lostShare
+
+cure:
+  shops.lostShare: { max: 3.5% }
+  throttled.approved: 5
+  refused.approved: 0
+  audit.findings: 0
+
 es:
   title: Reintenta lo pasajero, y nada más
   question: >

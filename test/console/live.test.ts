@@ -99,6 +99,25 @@ test('Luis can block his card and unblock it', async () => {
   await eventually(() => expect(frame().ledger.isLuisBlocked).toBe(false));
 });
 
+test('Luis’s phone knows whether his card was live when he asked, and breaking the bank unblocks it', async () => {
+  const block = async () => {
+    const pressedAtMs = Date.now();
+    await ask('POST', '/errands', { errand: 'block' });
+    await eventually(() => {
+      expect(frame().phones.block.startMs).toBeGreaterThanOrEqual(pressedAtMs);
+      expect(frame()).toMatchObject({
+        ledger: { isLuisBlocked: true },
+        phones: { block: { outcome: { status: 'done' } } },
+      });
+    });
+    return frame().phones.wasCardLive;
+  };
+  await bank.patch({ faults: { tarjetas: { latency: 500 } } });
+  expect([await block(), await block()]).toEqual([true, false]);
+  await ask('POST', '/exercise', { lesson: 'cascade', step: 'break' });
+  await eventually(() => expect(frame().ledger.isLuisBlocked).toBe(false));
+});
+
 test('a transfer that Antifraude cannot validate reaches the dead letter, where it can be rejected', async () => {
   await bank.patch({
     cuentas: { reconciler: { tries: 1, firstWait: 1 } },

@@ -67,7 +67,7 @@ test.each(LESSON_IDS)('%s can be guided, and cannot be cured by changing the que
   const fixed = lesson.arms.find(({ role }) => role === 'fixed');
   const { faults, terminal, cuentas } = settingsOf(lesson, fixed);
   const checked = interpretLesson({ ...lesson, arms: [fixed, cure] });
-  expect(checked.arms[1].expect).toEqual(fixed.expect);
+  expect(checked.arms[1].expect).toEqual(lesson.cure);
   expect(settingsOf(checked, cure)).toMatchObject({
     faults,
     terminal: { timeout: terminal.timeout },

@@ -142,9 +142,10 @@ test('it reconnects, shows a change made meanwhile, and says when a service is d
 test('a lesson is predicted and run, in Spanish and on a phone', async () => {
   await page.setViewportSize({ width: 375, height: 700 });
   await page.goto(`${lab.lab}/#lesson=orphaned-hold&lang=es`);
+  await shows(page.locator('#lesson-title'), /^Lección 2: orphaned-hold$/);
   await page.getByRole('radio').first().check();
   await press('Ejecutar la lección');
-  await shows(page.locator('.exercise'), /Has acertado.*60 €.*Por qué/);
+  await shows(page.locator('.exercise'), /La compra ha fallado.*Has acertado.*se rompe.*60 €.*Por qué/);
 
   await press('Romper el banco');
   await eventually(async () => expect(await switchOf(main, 'Plazo').isChecked()).toBe(false));

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { BankFrame, BankSetup } from '../../src/console/messages.ts';
 import { Defences } from '../controls/defences.tsx';
 import { countDefences } from '../controls/keys.ts';
-import { labelIn } from '../guide/verdicts.tsx';
+import { labelIn } from '../guide/labels.ts';
 import { useLab, useWords } from '../lab.ts';
 import type { Words } from '../words.ts';
 import { Charts } from './charts.tsx';

@@ -11,6 +11,8 @@ const COLOURS = { green: '#0b7a43', grey: '#55617a', blue: '#1d56c9', red: '#c22
 /** Changes this close together share a letter, so that one press has the same letter at both twins. */
 const SAME_MOMENT_MS = 500;
 const LEAST_SHOWN_MS = 30_000;
+/** Older changes keep their line and lose their letter, so that the legend stays short. */
+const MAX_LETTERS = 4;
 
 interface Spec {
   readonly title: Phrase;
@@ -109,6 +111,17 @@ function markInWords({ changes }: Mark, words: Words): string {
   return said.slice(0, 3).join(', ') + (said.length > 3 ? '…' : '');
 }
 
+/** A reset or a preset undoes what came before it in the same moment. */
+function momentInWords(marks: readonly Mark[], words: Words): string {
+  const fresh = marks.findLastIndex(({ changes }) =>
+    changes.some(([key]) => key === 'reset' || key === 'preset'),
+  );
+  return marks
+    .slice(Math.max(0, fresh))
+    .map((mark) => markInWords(mark, words))
+    .join(', ');
+}
+
 /** Twins share their scales, so that their charts can be compared by eye. Each change is a lettered line. */
 export function Charts({ index, marks }: { index: number; marks: readonly Mark[] }): VNode {
   const words = useWords();
@@ -122,8 +135,10 @@ export function Charts({ index, marks }: { index: number; marks: readonly Mark[]
     .filter((atMs) => atMs >= fromMs)
     .sort((a, b) => a - b)
     .filter((atMs, nth, all) => atMs - (all[nth - 1] ?? 0) > SAME_MOMENT_MS);
-  const letterAt = (atMs: number): string =>
-    String.fromCharCode(65 + (moments.findLastIndex((moment) => moment <= atMs) % 26));
+  const letterAt = (atMs: number): string => {
+    const nth = moments.findLastIndex((moment) => moment <= atMs);
+    return nth < moments.length - MAX_LETTERS ? '' : String.fromCharCode(65 + (nth % 26));
+  };
   const lettered = marks
     .filter(({ atMs }) => atMs >= fromMs)
     .map((mark) => ({ ...mark, letter: letterAt(mark.atMs) }));
@@ -148,15 +163,17 @@ export function Charts({ index, marks }: { index: number; marks: readonly Mark[]
         <span>
           {words.t('Last', 'Últimos')} {words.time(toMs - fromMs)}
         </span>
-        {[...new Set(lettered.map(({ letter }) => letter))].map((letter) => (
-          <span key={letter}>
-            <b>{letter}</b>{' '}
-            {lettered
-              .filter((mark) => mark.letter === letter)
-              .map((mark) => markInWords(mark, words))
-              .join(', ')}
-          </span>
-        ))}
+        {[...new Set(lettered.map(({ letter }) => letter))].filter(Boolean).map((letter) => {
+          const text = momentInWords(
+            lettered.filter((mark) => mark.letter === letter),
+            words,
+          );
+          return (
+            <span key={letter} title={text}>
+              <b>{letter}</b> {text}
+            </span>
+          );
+        })}
       </p>
     </div>
   );

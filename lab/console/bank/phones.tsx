@@ -128,7 +128,7 @@ function Luis({ frame: { ledger, phones }, atMs }: Props): VNode {
       <Screen errand={phones.block} atMs={atMs}>
         {t('He has lost his wallet.', 'Ha perdido la cartera.')}
       </Screen>
-      {ledger?.isLuisBlocked && phones.block?.outcome?.status === 'failed' && (
+      {ledger?.isLuisBlocked && phones.wasCardLive && phones.block?.outcome?.status === 'failed' && (
         <small>
           {t('It is blocked now, but he was never told.', 'Ya está bloqueada, pero él no lo sabe.')}
         </small>

@@ -30,7 +30,7 @@ function drawMarks(plot: uPlot, { marks }: PlotView): void {
     const x = Math.min(plot.valToPos(atMs, 'x', true), bbox.left + bbox.width);
     pen.fillRect(x, bbox.top, uPlot.pxRatio, bbox.height);
     if (x >= freeFromX) pen.fillText(letter, x, 0);
-    freeFromX = x + size * 0.7;
+    if (letter) freeFromX = x + size * 0.7;
   }
   pen.restore();
 }

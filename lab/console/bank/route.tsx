@@ -15,12 +15,13 @@ const BREAKERS: Readonly<Record<NonNullable<Hop['breaker']>, Phrase>> = {
   'forced-open': ['held open', 'forzado'],
 };
 
-function Arrow({ name, hop }: { name: string; hop: Hop }): VNode {
+/** `isQueueing` says that its calls wait for a slot, which shows before any of them has been answered. */
+function Arrow({ name, hop, isQueueing }: { name: string; hop: Hop; isQueueing?: boolean }): VNode {
   const words = useWords();
   const { t, figure, time } = words;
   const { perSecond, p50Ms, failedShare, breaker } = hop;
   const isCut = breaker?.endsWith('open') ?? false;
-  const isFailing = failedShare > 0.1 || (p50Ms ?? 0) >= 1_000;
+  const isFailing = failedShare > 0.1 || (p50Ms === undefined ? isQueueing : p50Ms >= 1_000);
   return (
     <div
       class={`arrow ${name} ${isFailing ? 'failing' : ''}`}
@@ -92,11 +93,11 @@ function Service({
 /** A payment's way through the bank, with the calls a second and the median time of each crossing. */
 export function Route(props: Props): VNode {
   const { t, figure, time } = useWords();
-  const { hops, reversalsOwed, skipped, ledger } = props.frame;
+  const { hops, reversalsOwed, skipped, ledger, slots } = props.frame;
   return (
     <div class="route">
       <div class="service tills">
-        <h3>{t('Tills', 'TPV')}</h3>
+        <h3>{t('Tills', 'Datáfonos')}</h3>
         <small>
           {t('wait', 'esperan')} {time(props.settings.terminal.timeout)}
         </small>
@@ -105,9 +106,9 @@ export function Route(props: Props): VNode {
         )}
         {skipped > 0 && <small>{t(`${figure(skipped)} not sent`, `${figure(skipped)} sin enviar`)}</small>}
       </div>
-      <Arrow name="accepting" hop={hops.accepting} />
+      <Arrow name="accepting" hop={hops.accepting} isQueueing={slots.queued > 0} />
       <Service name="tpv-gateway" {...props} />
-      <Arrow name="forwarding" hop={hops.forwarding} />
+      <Arrow name="forwarding" hop={hops.forwarding} isQueueing={slots.queued > 0} />
       <Service name="tarjetas" {...props}>
         <Slots {...props} />
       </Service>

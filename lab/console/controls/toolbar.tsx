@@ -80,9 +80,9 @@ export function Toolbar(): VNode {
             onChange={({ currentTarget }) => (lab.lessonId.value = currentTarget.value)}
           >
             <option value="">{t('The story, or a lesson…', 'La historia, o una lección…')}</option>
-            {lab.lessons.value.map(({ id, title, es }, index) => (
+            {lab.lessons.value.map(({ id }, index) => (
               <option key={id} value={id}>
-                {index + 1}. {id}: {t(title, es?.title ?? title)}
+                {index + 1}. {id}
               </option>
             ))}
           </select>

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { ExerciseView, LessonCard, Setup } from '../../src/console/messages.ts';
 import { Action } from '../controls/inputs.tsx';
 import { Settings } from '../controls/setting.tsx';
 import { useLab, useWords } from '../lab.ts';
-import { labelIn, Verdicts } from './verdicts.tsx';
+import { labelIn } from './labels.ts';
+import { Verdicts } from './verdicts.tsx';
 
 const EXERCISE = '/api/console/exercise';
 const ALIKE = -1;
@@ -70,29 +71,46 @@ export function Exercise({ lesson, setup }: { lesson: LessonCard; setup: Setup }
   const lab = useLab();
   const { t, language } = useWords();
   const { title, question, why, cost } = (language === 'es' ? lesson.es : undefined) ?? lesson;
-  // The lab has one exercise at a time, and the run should stay in view while the cure is checked.
+  // The lab has one exercise at a time, and the run should still be there after a cure has been checked.
   const seen = useRef<{ run?: ExerciseView; cure?: ExerciseView }>({}).current;
   if (setup.exercise?.lesson === lesson.id) seen[setup.exercise.kind] = setup.exercise;
-  const { run, cure } = seen;
+  const [clearedId, clear] = useState<number>();
+  const { run } = seen;
+  const cure = seen.cure?.id === clearedId ? undefined : seen.cure;
+  // A cure puts the run away, or the switches that it needs would be below a laptop's fold.
+  const [isCuring, setCuring] = useState(false);
+  const playing = setup.exercise?.isRunning && setup.exercise.lesson === lesson.id && setup.exercise.kind;
+  useEffect(() => {
+    if (playing) setCuring(playing === 'cure');
+  }, [playing]);
   const [main] = setup.banks;
   const take = (step: string) => () => lab.order('POST', EXERCISE, { lesson: lesson.id, step });
+  const breakTheBank = async (): Promise<void> => {
+    if (!(await take('break')())) return;
+    clear(seen.cure?.id);
+    setCuring(true);
+  };
   const stop = (
     <Action isAlwaysOpen does={() => lab.order('DELETE', EXERCISE)}>
       {t('Stop', 'Parar')}
     </Action>
   );
+  const number = lab.lessons.value.indexOf(lesson) + 1;
   const hasRun = run?.isRunning === false && run.arms.some(({ measures }) => measures);
   return (
     <section class="exercise" aria-labelledby="lesson-title">
       <div class="question">
-        <h2 id="lesson-title">{title}</h2>
+        {/* The title gives the answer away. */}
+        <h2 id="lesson-title">{hasRun ? title : `${t('Lesson', 'Lección')} ${number}: ${lesson.id}`}</h2>
         <p>{question}</p>
-        <h3>
-          <span class="number">1</span> {t('Predict', 'Predice')}
-        </h3>
-        <Prediction lesson={lesson} run={run} />
+        <div hidden={isCuring}>
+          <h3>
+            <span class="number">1</span> {t('Predict', 'Predice')}
+          </h3>
+          <Prediction lesson={lesson} run={run} />
+        </div>
       </div>
-      <div>
+      <div hidden={isCuring}>
         <h3>
           <span class="number">2</span> {t('Run', 'Ejecuta')}
           <Action class={hasRun ? '' : 'primary'} does={take('run')}>
@@ -115,6 +133,13 @@ export function Exercise({ lesson, setup }: { lesson: LessonCard; setup: Setup }
         <div>
           <h3>
             <span class="number">3</span> {t('Cure it yourself', 'Cúralo tú')}
+            {(isCuring || cure) && (
+              <button class="quiet" onClick={() => setCuring(!isCuring)}>
+                {isCuring
+                  ? t('Back to the run', 'Volver a la ejecución')
+                  : t('Back to my cure', 'Volver a mi remedio')}
+              </button>
+            )}
           </h3>
           <p class="hint">
             {t(
@@ -123,19 +148,32 @@ export function Exercise({ lesson, setup }: { lesson: LessonCard; setup: Setup }
             )}
           </p>
           <div class="row">
-            <Action class={hasRun ? 'primary' : ''} does={take('break')}>
+            <Action class={hasRun && !isCuring ? 'primary' : ''} does={breakTheBank}>
               {t('Break the bank', 'Romper el banco')}
             </Action>
-            <Action does={take('check')}>{t('Check my cure', 'Comprobar mi remedio')}</Action>
+            <Action class={isCuring ? 'primary' : ''} does={take('check')}>
+              {t('Check my cure', 'Comprobar mi remedio')}
+            </Action>
             {cure?.isRunning && stop}
-            <CureVerdict cure={cure} />
           </div>
-          {cure ? <Verdicts lesson={lesson} exercise={cure} /> : null}
           <Settings paths={lesson.faults} settings={main.settings} />
         </div>
       )}
+      <div hidden={!isCuring}>
+        <CureVerdict cure={cure} />
+        {cure ? (
+          <Verdicts lesson={lesson} exercise={cure} />
+        ) : (
+          <p class="hint">
+            {t(
+              'The check looks only at outcomes. Any defence that reaches them is a cure.',
+              'La comprobación solo mira los resultados. Vale cualquier defensa que los consiga.',
+            )}
+          </p>
+        )}
+      </div>
       {hasRun && (
-        <div class="moral">
+        <div class="moral" hidden={isCuring}>
           {why && (
             <p>
               <b>{t('Why. ', 'Por qué. ')}</b>

@@ -1,11 +1,16 @@
 import type { VNode } from 'preact';
 import type { ArmView, ExerciseView, LessonCard } from '../../src/console/messages.ts';
 import { useWords } from '../lab.ts';
-import type { Words } from '../words.ts';
+import type { Phrase, Words } from '../words.ts';
+import { labelIn, measureIn } from './labels.ts';
 
-export function labelIn({ es }: LessonCard, label: string, { t }: Words): string {
-  return t(label, label === 'Your cure' ? 'Tu remedio' : (es?.labels[label] ?? label));
-}
+/** An arm holds when it does what the lesson expects, which for a broken one is harm. That must not look green. */
+const WHEN_HELD: Readonly<Record<ArmView['role'], readonly [tone: string, ...Phrase]>> = {
+  broken: ['failed', '✕ breaks, as expected', '✕ se rompe, como se esperaba'],
+  fixed: ['held', '✓ cured', '✓ curado'],
+  cost: ['', 'what the cure costs', 'lo que cuesta el remedio'],
+  other: ['', 'for comparison', 'para comparar'],
+};
 
 /** The judge words a bound as "at most 499". Here it gets its unit and its language. */
 function boundInWords(measure: string, expected: string, words: Words): string {
@@ -17,7 +22,13 @@ function boundInWords(measure: string, expected: string, words: Words): string {
   return words.t(expected, spanish).replace(/[\d.]+/g, (bound) => words.measure(measure, Number(bound)));
 }
 
-function Status({ arm, isRunning }: { arm: ArmView; isRunning: boolean }): VNode {
+function Status({
+  arm,
+  exercise: { kind, isRunning },
+}: {
+  arm: ArmView;
+  exercise: ExerciseView;
+}): VNode | null {
   const { t } = useWords();
   if (!arm.verdict) {
     if (!isRunning) return <small>{t('not run', 'sin ejecutar')}</small>;
@@ -28,18 +39,21 @@ function Status({ arm, isRunning }: { arm: ArmView; isRunning: boolean }): VNode
       </small>
     );
   }
-  const text = {
-    held: t('✓ as the lesson expects', '✓ como espera la lección'),
-    failed: t('✕ not as the lesson expects', '✕ no es lo que espera la lección'),
-    invalid: t('▲ proves nothing', '▲ no demuestra nada'),
-  };
-  return <small class={arm.verdict}>{text[arm.verdict]}</small>;
+  if (arm.verdict === 'invalid')
+    return <small class="invalid">{t('▲ proves nothing', '▲ no demuestra nada')}</small>;
+  if (kind === 'cure') return null;
+  if (arm.verdict === 'failed')
+    return (
+      <small class="invalid">{t('▲ not what the lesson expects', '▲ no es lo que espera la lección')}</small>
+    );
+  const [tone, ...phrase] = WHEN_HELD[arm.role];
+  return <small class={tone}>{t(...phrase)}</small>;
 }
 
 /** What each arm measured, side by side. A cure also shows every bound that it was held to. */
 export function Verdicts({ lesson, exercise }: { lesson: LessonCard; exercise: ExerciseView }): VNode {
   const words = useWords();
-  const { arms, kind, isRunning } = exercise;
+  const { arms, kind } = exercise;
   const isShown = (arm: ArmView, measure: string): boolean =>
     arm.checks?.some((check) => check.measure === measure && (kind === 'cure' || !check.isMet)) ?? false;
   const measures = new Set([
@@ -48,11 +62,6 @@ export function Verdicts({ lesson, exercise }: { lesson: LessonCard; exercise: E
       (arm) => arm.checks?.map(({ measure }) => measure).filter((each) => isShown(arm, each)) ?? [],
     ),
   ]);
-  const labelOf = (measure: string): string => {
-    if (measure === 'audit.findings')
-      return words.t('Findings in the money audit', 'Hallazgos de la auditoría');
-    return labelIn(lesson, lesson.rows.find((row) => row.measure === measure)?.label ?? measure, words);
-  };
   return (
     <div class="verdicts">
       <table>
@@ -62,7 +71,7 @@ export function Verdicts({ lesson, exercise }: { lesson: LessonCard; exercise: E
             {arms.map((arm) => (
               <th key={arm.label} scope="col">
                 {labelIn(lesson, arm.label, words)}
-                <Status arm={arm} isRunning={isRunning} />
+                <Status arm={arm} exercise={exercise} />
               </th>
             ))}
           </tr>
@@ -70,7 +79,7 @@ export function Verdicts({ lesson, exercise }: { lesson: LessonCard; exercise: E
         <tbody>
           {[...measures].map((measure) => (
             <tr key={measure} class={kind === 'run' && measure === lesson.wager.measure ? 'wager' : ''}>
-              <th scope="row">{labelOf(measure)}</th>
+              <th scope="row">{measureIn(lesson, measure, words)}</th>
               {arms.map((arm) => {
                 const check = isShown(arm, measure) && arm.checks?.find((each) => each.measure === measure);
                 return (

@@ -20,6 +20,7 @@ export function patientOf(lesson: Lesson): Settings {
 /**
  * The fixed arm, with someone's own defences. The rest stays the lesson's: it is no cure to remove the fault,
  * to make the customer wait longer, or to let holds expire before the audit sees them.
+ * It is judged by outcomes alone, because another defence than the lesson's may reach them too.
  */
 export function cureOf(lesson: Lesson, own: Settings): Arm {
   const fixed = required(lesson, 'fixed');
@@ -30,5 +31,5 @@ export function cureOf(lesson: Lesson, own: Settings): Arm {
     terminal: { ...own.terminal, timeout: terminal.timeout },
     cuentas: { ...own.cuentas, holdTtl: cuentas.holdTtl },
   };
-  return { ...fixed, name: 'your-cure', label: 'Your cure', settings };
+  return { ...fixed, name: 'your-cure', label: 'Your cure', settings, expect: lesson.cure ?? fixed.expect };
 }

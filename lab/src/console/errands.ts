@@ -13,6 +13,8 @@ const TOP_UP = `
   SELECT cuentas.book($1, 'bank:deposits', id, 100000 - balance_cents + held_cents)
   FROM cuentas.accounts WHERE id = 'acc_ana' AND balance_cents - held_cents < ${ANA_PAYS_CENTS}`;
 
+const LIVE_CARD = `SELECT id FROM tarjetas.cards WHERE id = 'card_luis' AND NOT is_blocked`;
+
 const ANAS_TILL = 'anas-shop';
 
 /** Purchases of Ana's that failed at the till and stand approved, perhaps since before the lab last stopped. */
@@ -38,8 +40,7 @@ export class Errands {
     const tills = this.#tills;
     if (errand === 'top-up') await this.#bank.books.query(TOP_UP, [`top-up:${randomUUID()}`]);
     else if (errand === 'unblock') await this.#unblock();
-    else if (errand === 'block')
-      this.#follow('block', () => block(tills.wire(), tills.manners, urls.tarjetas, 'card_luis'));
+    else if (errand === 'block') this.#block();
     else if (errand === 'pay') this.#pay(key);
     else {
       const toAccountId = errand === 'send-to-mule' ? 'acc_mule' : 'acc_luis';
@@ -70,12 +71,24 @@ export class Errands {
     });
   }
 
+  #block(): void {
+    if (this.#isWaiting('block')) return;
+    const [tills, { books, address }] = [this.#tills, this.#bank];
+    this.phones = { ...this.phones, wasCardLive: false };
+    // Not awaited: Luis must be able to try even while Postgres does not answer.
+    books.query(LIVE_CARD).then(
+      (cards) => (this.phones = { ...this.phones, wasCardLive: cards.length > 0 }),
+      () => undefined,
+    );
+    this.#follow('block', () => block(tills.wire(), tills.manners, address.urls.tarjetas, 'card_luis'));
+  }
+
   async #unblock(): Promise<void> {
     await this.#post('tarjetas', '/cards/card_luis/unblock');
     if (!this.#isWaiting('block')) this.phones = { ...this.phones, block: undefined };
   }
 
-  #isWaiting(screen: keyof Phones): boolean {
+  #isWaiting(screen: 'purchase' | 'block' | 'transfer'): boolean {
     return this.phones[screen] !== undefined && !this.phones[screen].outcome;
   }
 

@@ -35,7 +35,7 @@ export class Exercises {
     this.#begin('run', lesson, lesson.arms, this.#banks);
   }
 
-  /** Plays the lesson against a bank's present defences, and judges them as it would the fixed arm. */
+  /** Plays the lesson against a bank's present defences, and judges them by the outcomes that a cure must reach. */
   check(lesson: Lesson, bank: Bank): void {
     const cure = cureOf(lesson, bank.settings);
     const arms = lesson.arms.with(

@@ -24,16 +24,12 @@ function controlsOf(lesson: Lesson): string[] {
   return [...new Set(keys)].filter((key) => key !== 'preset' && key !== 'seed');
 }
 
-/** The first row of the comparison in which the broken arm expects something that the fixed arm does not. */
 function wagerOf(lesson: Lesson): LessonCard['wager'] {
   const { arms } = lesson;
   const broken = armOf(lesson, 'broken') ?? arms[0];
   const fixed = armOf(lesson, 'fixed') ?? arms.find((arm) => arm !== broken);
   const rows = rowsOf(lesson);
-  const telling = Object.entries(broken?.expect ?? {})
-    .filter(([measure, range]) => differences(fixed?.expect[measure], range).length > 0)
-    .flatMap(([measure]) => rows.filter((row) => row.measure === measure));
-  const [row = { measure: '', label: '' }] = [...telling, ...rows];
+  const row = rows.find(({ measure }) => measure === lesson.predict) ?? rows[0] ?? { measure: '', label: '' };
   return { ...row, arms: arms.flatMap((arm, index) => (arm === broken || arm === fixed ? [index] : [])) };
 }
 

@@ -29,7 +29,7 @@ export interface Point {
   readonly orphanedCents: number | null;
 }
 
-/** One crossing, over the last two seconds. */
+/** One crossing, over the last two seconds, or up to ten while payments queue for a slot. */
 export interface Hop {
   readonly perSecond: number;
   readonly p50Ms: number | undefined;
@@ -70,6 +70,8 @@ export interface Ledger {
 export interface Phones {
   readonly purchase?: Sale;
   readonly block?: Errand;
+  /** Whether Luis's card still worked when he last asked to block it. */
+  readonly wasCardLive?: boolean;
   readonly transfer?: Errand;
 }
 

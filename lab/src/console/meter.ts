@@ -8,6 +8,8 @@ import type { BankFrame, Hop, Point } from './messages.ts';
 const WINDOW_MS = 2_000;
 /** Retries come a second or more after their payment, so a shorter window would swing between 0 and many. */
 const CALLS_WINDOW_MS = 4_000;
+/** A jammed bank answers in rounds, 8 s apart under a slow Antifraude. A shorter window would fall between two. */
+const JAM_WINDOW_MS = 10_000;
 /** A paused process keeps its line open. Hosts report four times a second. */
 const MAX_SILENCE_MS = 2_500;
 
@@ -24,6 +26,7 @@ type Gauges = Omit<BankFrame, 'ledger' | 'phones' | 'sales' | 'reversalsOwed' | 
 export class Meter {
   readonly #hosts: Hosts;
   readonly #readings: Reading[] = [];
+  #jammedSinceMs: number | undefined;
 
   constructor(hosts: Hosts) {
     this.#hosts = hosts;
@@ -33,23 +36,28 @@ export class Meter {
     const atMs = Date.now();
     const approved = sightings.filter(({ saw }) => saw === 'approved').length;
     this.#readings.push({ atMs, lanes, approved, unapproved: sightings.length - approved });
-    while ((this.#readings[0]?.atMs ?? atMs) <= atMs - CALLS_WINDOW_MS) this.#readings.shift();
+    while ((this.#readings[0]?.atMs ?? atMs) <= atMs - JAM_WINDOW_MS) this.#readings.shift();
   }
 
   gauges(): Gauges {
     const awake = this.#awake();
     const count = (service: ServiceName): number => awake.filter((host) => host.service === service).length;
+    const slots = slotUseOf(awake);
+    this.#jammedSinceMs = slots.queued > 0 ? (this.#jammedSinceMs ?? Date.now()) : undefined;
+    // It grows with the jam, so that the healthy answers from before do not hide it.
+    const jammedMs = Date.now() - (this.#jammedSinceMs ?? Infinity);
+    const windowMs = Math.min(JAM_WINDOW_MS, Math.max(WINDOW_MS, jammedMs));
     return {
       replicas: Object.fromEntries(SERVICE_NAMES.map((name) => [name, count(name)])) as Gauges['replicas'],
       hops: {
-        accepting: this.#hop('accepting', 'calls'),
-        forwarding: this.#hop('forwarding', 'attempts'),
-        screening: this.#hop('screening', 'attempts'),
-        holding: this.#hop('holding', 'attempts'),
+        accepting: this.#hop('accepting', 'calls', windowMs),
+        forwarding: this.#hop('forwarding', 'attempts', windowMs),
+        screening: this.#hop('screening', 'attempts', windowMs),
+        holding: this.#hop('holding', 'attempts', windowMs),
       },
       approvedPerSecond: this.#perSecond('approved'),
       unapprovedPerSecond: this.#perSecond('unapproved'),
-      slots: slotUseOf(awake),
+      slots,
     };
   }
 
@@ -88,12 +96,12 @@ export class Meter {
     return (sum(this.#within(WINDOW_MS).map((reading) => reading[answer])) * 1_000) / WINDOW_MS;
   }
 
-  #hop(name: string, counting: 'calls' | 'attempts'): Hop {
-    const reports = this.#lane(name);
+  #hop(name: string, counting: 'calls' | 'attempts', windowMs = WINDOW_MS): Hop {
+    const reports = this.#lane(name, windowMs);
     const total = (field: 'calls' | 'attempts' | 'failures'): number =>
       sum(reports.map((report) => report[field]));
     return {
-      perSecond: (total(counting) * 1_000) / WINDOW_MS,
+      perSecond: (total(counting) * 1_000) / windowMs,
       p50Ms: percentile(
         reports.flatMap(({ latenciesMs }) => latenciesMs),
         0.5,

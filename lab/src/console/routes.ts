@@ -61,6 +61,7 @@ export function consoleRoutes(live: () => LiveLab): Router {
       else {
         const patient = patientOf(lesson);
         await Promise.all(desks.map((desk) => desk.bank.reset()));
+        await Promise.all(desks.map((desk) => desk.errands.start('unblock', randomUUID())));
         await Promise.all(
           desks.map((desk) => desk.bank.patch(desk.bank === bank ? patient : { faults: patient.faults })),
         );

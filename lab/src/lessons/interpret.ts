@@ -31,7 +31,7 @@ function checkSettings(lesson: Lesson): void {
 }
 
 function* mistakesIn(lesson: Lesson): Generator<Mistake> {
-  const { traffic, arms, timeline, show = {} } = lesson;
+  const { traffic, arms, timeline, show = {}, predict, cure = {} } = lesson;
   for (const [index, { who }] of traffic.entries()) {
     const isTaken = RESERVED_NAMES.includes(who) || traffic.findIndex((other) => other.who === who) < index;
     if (isTaken) yield { path: ['traffic', index, 'who'], message: `The name ${who} is taken` };
@@ -60,6 +60,11 @@ function* mistakesIn(lesson: Lesson): Generator<Mistake> {
     }
   }
   yield* unknownIn(show, ['show']);
+  yield* unknownIn(cure, ['cure']);
+  const rows = lesson.show ? [show] : arms.map(({ expect }) => expect);
+  if (predict !== undefined && !rows.some((measures) => Object.hasOwn(measures, predict))) {
+    yield { path: ['predict'], message: 'Must be the measure of one of the rows' };
+  }
   for (const [index, { name, expect }] of arms.entries()) {
     if (arms.findIndex((other) => other.name === name) < index) {
       yield { path: ['arms', index, 'name'], message: `The name ${name} is taken` };

@@ -48,6 +48,10 @@ const Expectation = z.union(
   'Expected a number, or {min, max}',
 );
 
+const Expectations = z
+  .record(z.string(), Expectation)
+  .refine((checks) => Object.keys(checks).length > 0, 'Expect something');
+
 const Arm = z.strictObject({
   name: Slug,
   /** `broken` shows the harm and `fixed` the cure. `cost` shows the price of the cure, and `other` a variant. */
@@ -56,9 +60,7 @@ const Arm = z.strictObject({
   settings: Patch.default({}),
   /** Leaves out the lesson's timeline, to show a defence against a healthy bank. */
   healthy: z.boolean().default(false),
-  expect: z
-    .record(z.string(), Expectation)
-    .refine((checks) => Object.keys(checks).length > 0, 'Expect something'),
+  expect: Expectations,
 });
 
 /** For the console. `labels` goes from the English label of an arm or a row to the Spanish one. */
@@ -91,6 +93,10 @@ export const Lesson = z.strictObject(
     /** The rows of the comparison, as measure and label. By default, everything that an arm expects. */
     show: z.record(z.string(), z.string().trim().min(1).max(60)).optional(),
     arms: z.array(Arm).min(2).max(4),
+    /** For the console: the row that an attendee predicts. By default, the first. */
+    predict: z.string().optional(),
+    /** For the console: the outcomes that any cure must reach. By default, all that the fixed arm expects. */
+    cure: Expectations.optional(),
     es: Translation.optional(),
   },
   { error: ({ code }) => (code === 'invalid_type' ? 'Expected a lesson, as keys and values' : undefined) },
