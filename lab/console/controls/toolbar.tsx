@@ -79,7 +79,7 @@ export function Toolbar(): VNode {
             value={lab.lesson.value?.id ?? ''}
             onChange={({ currentTarget }) => (lab.lessonId.value = currentTarget.value)}
           >
-            <option value="">{t('The story, or a lesson…', 'La historia, o una lección…')}</option>
+            <option value="">{t('The story, or a lesson…', 'Historia o lección…')}</option>
             {lab.lessons.value.map(({ id }, index) => (
               <option key={id} value={id}>
                 {index + 1}. {id}
