@@ -11,7 +11,7 @@ module.exports = {
       pathNot: '^services/$1/',
     }),
     rule('deadline-has-no-dependencies', source('^packages/deadline/'), { pathNot: '^packages/deadline/' }),
-    rule('k6-needs-nothing-installed', source('^k6/'), { pathNot: '^k6' }),
+    rule('k6-needs-nothing-installed', source('^k6/'), { pathNot: '^k6|/@types/k6/' }),
     rule('the-page-bundles-no-server-code', source('^lab/console/'), {
       path: '^(lab/src|services|packages|k6)/',
       pathNot: '^lab/src/(console/(messages|differences)|formats)\\.ts$',

@@ -21,6 +21,11 @@ export default defineConfig(
     },
   },
   {
+    // k6's types declare a scenario as a class, though k6 takes only plain objects.
+    files: ['k6/*.ts'],
+    rules: { '@typescript-eslint/no-unsafe-class-instance-assignment': 'off' },
+  },
+  {
     // Tests and build scripts carry no type annotations, so they get the rules that need none.
     files: ['**/*.test.ts', 'test/**', '**/*.js', '**/*.cjs'],
     extends: [typescript.configs.disableTypeChecked],
