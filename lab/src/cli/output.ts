@@ -1,8 +1,9 @@
+import { isatty } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
 
 /** Left to itself, picocolors also colours a pipe whenever CI is set. */
-export const colours = picocolors.createColors(process.stdout.isTTY && picocolors.isColorSupported);
+export const colours = picocolors.createColors(isatty(1) && picocolors.isColorSupported);
 
 export const print = (text = ''): void => void process.stdout.write(`${text}\n`);
 export const printJson = (value: unknown): void => print(JSON.stringify(value));
