@@ -20,6 +20,10 @@ const LAUNCHER = `
   const postgres = await startPostgres(JSON.parse(process.argv[1]));
   const url = await postgres.database('main');
 
+  void postgres.lost.then(async ({ message }) => {
+    await postgres.stop();
+    process.send(message);
+  });
   process.on('SIGINT', async () => {
     await new Promise((drained) => setTimeout(drained, 300));
     await withClient(url, (client) => client.query('CREATE TABLE drained AS SELECT true AS ok'));
@@ -94,11 +98,23 @@ describe.each([...new Set([best.source, 'embedded'])])('with %s Postgres', (sour
     const { url, keeperPid } = await launch({ source, dataDir });
     await query(url, 'CREATE TABLE holds AS SELECT 60 AS euros');
 
+    // Paused, it cannot clean up for its keeper before it is killed itself.
+    if (process.platform !== 'win32') launcher.kill('SIGSTOP');
     process.kill(keeperPid, 'SIGKILL');
     launcher.kill('SIGKILL');
 
     expect(await readAfterRestart(dataDir, 'TABLE holds')).toEqual([{ euros: 60 }]);
     await expect(query(url, 'SELECT')).rejects.toBeDefined();
+  });
+
+  test('a launcher whose keeper is killed hears of it, and leaves no Postgres and no file', async () => {
+    const { url, keeperPid } = await launch({ source });
+
+    process.kill(keeperPid, 'SIGKILL');
+
+    expect((await once(launcher, 'message'))[0]).toMatch('The process that runs Postgres has ended');
+    await expect(query(url, 'SELECT')).rejects.toBeDefined();
+    expect((await readdir(root)).filter((name) => name.startsWith('bcps-'))).toEqual([]);
   });
 
   // Windows has no process groups, and ends a keeper along with its launcher.

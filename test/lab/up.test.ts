@@ -58,6 +58,25 @@ test('twin banks, Ctrl-C, the same data under replicas, and a launcher that is k
   await expectGone(orphans);
 }, 180_000);
 
+test('it stops and says why when its Postgres is gone for good, and the data stays', async () => {
+  const first = await up('--port', 0);
+  const opened = await clientOf(first.banks.main.cuentas[0].url).post('/accounts', { holder: 'Eva', balanceCents: 5 });
+  const family = descendantsOf(first.child.pid);
+
+  process.kill(family.find(({ command }) => command.includes('postgres-keeper')).pid, 'SIGKILL');
+
+  expect(await first.ended).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining('The process that runs Postgres has ended (SIGKILL)'),
+  });
+  await expectGone(family);
+  expect(existsSync(inFolder('data', 'postgres', 'postmaster.pid'))).toBe(false);
+  const second = await up('--port', 0);
+  const found = await clientOf(second.banks.main.cuentas[0].url).get(`/accounts/${opened.body.id}`);
+  expect(found.body).toEqual(opened.body);
+  await second.kill('SIGINT');
+}, 180_000);
+
 test('a taken port is named, with the option, before anything is stored', async () => {
   const port = await freePorts(5);
   const squatter = await listening(createServer(), port + 2);

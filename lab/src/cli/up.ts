@@ -82,8 +82,9 @@ export async function up(options: UpOptions): Promise<number> {
   if (options.json) printJson(jsonOf(launched, links));
   else print(bannerOf(launched, log, links));
 
-  if (!signal.aborted) await once(signal, 'abort');
+  const ending = signal.aborted || (await Promise.race([once(signal, 'abort'), launched.postgres.lost]));
   mention('Stopping…');
   await launched.stop();
+  if (ending instanceof Error) throw ending;
   return 0;
 }

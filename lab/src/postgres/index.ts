@@ -22,6 +22,7 @@ export async function startPostgres(options: PostgresOptions = {}): Promise<Post
   return {
     source: plan.source,
     description: provider.description,
+    lost: provider.lost ?? new Promise(() => undefined),
 
     async database(bank) {
       assertRunning();

@@ -1,7 +1,15 @@
 import { fork } from 'node:child_process';
 import { projectFile } from '../paths.ts';
 import { type KeeperPlan, type Numbered, type Outcome, type Request, valueOf } from './keeper-messages.ts';
+import { stopAbandoned } from './local/cluster.ts';
 import type { Provider } from './postgres.ts';
+import { removeDirectory } from './stored.ts';
+
+/** What the keeper would have done, had it not been killed. PGlite lives in the keeper, and has ended with it. */
+async function cleanUpAfter(plan: KeeperPlan, directory: string): Promise<void> {
+  if (plan.source === 'local') await stopAbandoned(plan, directory);
+  if (plan.dataDir === undefined) await removeDirectory(directory);
+}
 
 /** Runs a provider in the keeper process, and stands in for it here. */
 export async function startKeeper(plan: KeeperPlan, env?: NodeJS.ProcessEnv): Promise<Provider> {
@@ -20,11 +28,7 @@ export async function startKeeper(plan: KeeperPlan, env?: NodeJS.ProcessEnv): Pr
     keeper.on('exit', (code, signal) => resolve(signal ?? `exit code ${String(code)}`));
     keeper.on('error', (error) => resolve(error.message));
   });
-  const died = ended.then((how): Outcome => {
-    return {
-      failure: { message: `The process that runs Postgres has ended (${how}).`, isUsageError: false },
-    };
-  });
+  const died = ended.then((how) => `The process that runs Postgres has ended (${how}).`);
 
   async function ask(request: Request): Promise<string> {
     const id = ++lastId;
@@ -33,18 +37,15 @@ export async function startKeeper(plan: KeeperPlan, env?: NodeJS.ProcessEnv): Pr
     keeper.send({ id, ...request }, () => undefined);
     const outcome = await Promise.race([answered, died]);
     waiting.delete(id);
+    if (typeof outcome === 'string') throw new Error(outcome);
     return valueOf(outcome);
   }
 
-  function dismiss(): Promise<string> {
+  let isDismissed = false;
+  async function dismiss(): Promise<void> {
+    isDismissed = true;
     if (keeper.connected) keeper.disconnect();
-    return ended;
-  }
-
-  async function stop(): Promise<void> {
-    const how = await dismiss();
-    if (keeper.exitCode !== 0)
-      throw new Error(`Postgres may still be running: its keeper ended with ${how}.`);
+    await ended;
   }
 
   async function crash(): Promise<void> {
@@ -52,11 +53,17 @@ export async function startKeeper(plan: KeeperPlan, env?: NodeJS.ProcessEnv): Pr
   }
 
   try {
+    const description = await ask({ do: 'start', plan });
+    const directory = await ask({ do: 'directory' });
+    // At once: in a few seconds the keeper's lock goes stale, and another launcher may take the directory.
+    const cleaned = ended.then(() => (keeper.exitCode === 0 ? undefined : cleanUpAfter(plan, directory)));
+    cleaned.catch(() => undefined); // `stop` reports it.
     return {
-      description: await ask({ do: 'start', plan }),
+      description,
       database: (bank) => ask({ do: 'database', bank }),
       crash: plan.source === 'local' ? crash : undefined,
-      stop,
+      lost: new Promise((resolve) => void died.then((why) => isDismissed || resolve(new Error(why)))),
+      stop: () => dismiss().then(() => cleaned),
     };
   } catch (error) {
     await dismiss();

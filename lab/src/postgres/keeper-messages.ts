@@ -7,6 +7,7 @@ export type KeeperPlan = LocalPlan | EmbeddedPlan;
 /** There is no request to stop: closing the channel does that, and a launcher that dies closes it too. */
 export type Request =
   | { readonly do: 'start'; readonly plan: KeeperPlan }
+  | { readonly do: 'directory' }
   | { readonly do: 'database'; readonly bank: string }
   | { readonly do: 'crash' };
 

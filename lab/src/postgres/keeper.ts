@@ -19,11 +19,13 @@ async function start(plan: KeeperPlan): Promise<Provider> {
 async function answer(request: Request): Promise<string> {
   if (request.do === 'start' && !stopping) starting = start(request.plan);
   const provider = await starting;
-  if (!provider || stopping) throw new Error('Postgres is not running.');
+  if (!directory || !provider || stopping) throw new Error('Postgres is not running.');
 
   switch (request.do) {
     case 'start':
       return provider.description;
+    case 'directory':
+      return directory.path;
     case 'database':
       return provider.database(request.bank);
     case 'crash':

@@ -11,6 +11,8 @@ export interface Postgres {
   database(bank: string): Promise<string>;
   /** Stops a local Postgres with no checkpoint, and resolves once it has recovered on the same port. */
   crash(): Promise<void>;
+  /** Says why, if a Postgres of ours ends for good without having been stopped. */
+  readonly lost: Promise<Error>;
   stop(): Promise<void>;
 }
 
@@ -27,5 +29,6 @@ export interface Provider {
   readonly description: string;
   database(bank: string): Promise<string>;
   crash?(): Promise<void>;
+  readonly lost?: Promise<Error>;
   stop(): Promise<void>;
 }

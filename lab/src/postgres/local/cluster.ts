@@ -30,6 +30,8 @@ const SETTINGS = {
   log_min_messages: 'log',
 };
 
+const urlOf = (port: number, password: string): string => `postgres://${USER}:${password}@${HOST}:${port}/postgres`;
+
 /** A private cluster, run from the machine's own Postgres. It is created on the first start. */
 export async function startLocal(plan: LocalPlan, directory: Directory): Promise<Provider> {
   const { installation, account } = plan;
@@ -75,15 +77,7 @@ export async function startLocal(plan: LocalPlan, directory: Directory): Promise
   await rm(log, { force: true });
   if (!(await hasContents(cluster))) await createWhole(cluster, create);
   const password = await readPassword(passwordFile);
-  const urlAt = (port: number): string => `postgres://${USER}:${password}@${HOST}:${port}/postgres`;
-
-  // A keeper that was itself killed leaves Postgres running. The recorded process id may belong to anything
-  // by now, so it is signalled only when the recorded port proves, by knowing the password, to be this cluster.
-  const oldPort = await recordedPort(cluster);
-  if (oldPort && (await succeeds(withClient(urlAt(oldPort), (client) => client.query('SELECT'))))) {
-    await stop(oldPort, 'fast');
-  }
-
+  await stopAbandoned(plan, directory.path);
   const port = await onFreePort(start);
 
   // One thing at a time: a stop in the middle of a crash would find nothing to stop, and Postgres would return.
@@ -96,11 +90,24 @@ export async function startLocal(plan: LocalPlan, directory: Directory): Promise
 
   return {
     description: `Postgres ${installation.version} from ${installation.binDir}`,
-    database: (bank) => inTurn(() => ensureDatabase(urlAt(port), `bcps_${bank}`)),
+    database: (bank) => inTurn(() => ensureDatabase(urlOf(port, password), `bcps_${bank}`)),
     crash: () => inTurn(() => stop(port, 'immediate').then(() => start(port))),
     // Data that is about to be deleted needs no checkpoint.
     stop: () => inTurn(() => stop(port, directory.throwaway ? 'immediate' : 'fast')),
   };
+}
+
+/**
+ * A keeper that was itself killed leaves Postgres running. The recorded process id may belong to anything by now,
+ * so it is signalled only when the recorded port proves, by knowing the password, to be this cluster.
+ */
+export async function stopAbandoned(plan: LocalPlan, dataDir: string): Promise<void> {
+  const { cluster, password, log } = layoutOf(dataDir);
+  const port = await recordedPort(cluster);
+  if (!port) return;
+  const url = urlOf(port, await readPassword(password));
+  if (await succeeds(withClient(url, (client) => client.query('SELECT'))))
+    await programRunner(plan, log)('pg_ctl', cluster, () => ['stop', '--mode', 'fast', '--silent']);
 }
 
 /** Postgres cannot choose its own port, and another program may take ours before it gets there. */
