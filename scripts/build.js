@@ -1,7 +1,7 @@
 // Bundles the CLI, the lab's child processes, each service and the console into dist/. It prints nothing unless it fails.
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -45,9 +45,7 @@ async function replace({ path: file, contents }) {
 
 const forNode = build({
   absWorkingDir: root,
-  entryPoints: Object.fromEntries(
-    Object.entries(programs).filter(([, file]) => existsSync(path.join(root, file))),
-  ),
+  entryPoints: programs,
   outdir: dist,
   write: false,
   bundle: true,
@@ -79,4 +77,12 @@ const forBrowsers = build({
 });
 
 const bundles = await Promise.all([forNode, forBrowsers]);
-await Promise.all(bundles.flatMap(({ outputFiles }) => outputFiles).map(replace));
+const outputs = bundles.flatMap(({ outputFiles }) => outputFiles);
+await Promise.all(outputs.map(replace));
+
+// A chunk is named by its contents, so those of earlier builds would pile up, and `npm pack` would ship them.
+const current = new Set(outputs.map((output) => output.path));
+const stale = (await readdir(dist))
+  .map((name) => path.join(dist, name))
+  .filter((file) => file.endsWith('.js') && !current.has(file));
+await Promise.all(stale.map((file) => rm(file, { force: true })));

@@ -60,7 +60,10 @@ test('twin banks, Ctrl-C, the same data under replicas, and a launcher that is k
 
 test('it stops and says why when its Postgres is gone for good, and the data stays', async () => {
   const first = await up('--port', 0);
-  const opened = await clientOf(first.banks.main.cuentas[0].url).post('/accounts', { holder: 'Eva', balanceCents: 5 });
+  const opened = await clientOf(first.banks.main.cuentas[0].url).post('/accounts', {
+    holder: 'Eva',
+    balanceCents: 5,
+  });
   const family = descendantsOf(first.child.pid);
 
   process.kill(family.find(({ command }) => command.includes('postgres-keeper')).pid, 'SIGKILL');

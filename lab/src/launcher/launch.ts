@@ -1,5 +1,6 @@
 import { SERVICE_NAMES, type ServiceName } from '@bcps/contracts';
 import { Cancellation, Deadline } from '@bcps/deadline';
+import { urlVariableOf } from '@bcps/runtime';
 import { Bank, type Urls } from '../bank/bank.ts';
 import { startPostgres, type Postgres } from '../postgres/index.ts';
 import { serveLab } from '../server/server.ts';
@@ -34,8 +35,6 @@ export interface Launched {
 }
 
 const READY_WITHIN_MS = 90_000;
-
-const variableFor = (service: ServiceName): string => `${service.toUpperCase().replace('-', '_')}_URL`;
 
 /** Starts Postgres, the lab, and each bank's services as real processes. Resolves when all are ready. */
 export async function launch(options: LaunchOptions): Promise<Launched> {
@@ -86,7 +85,7 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
     const replicas = banks.flatMap(({ address }) => {
       const peers = Object.fromEntries(
         SERVICE_NAMES.map((service) => [
-          variableFor(service),
+          urlVariableOf(service),
           [...address.urls[service], ...(options.detours?.[service] ?? [])].join(','),
         ]),
       );

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Problem } from '@bcps/contracts';
 import type { Bank, Urls } from '../bank/bank.ts';
-import { isOnLoopback } from './access.ts';
+import { isOnLoopback } from './loopback.ts';
 
 export function bankNamed(banks: readonly Bank[], name: string): Bank {
   const bank = banks.find((each) => each.name === name);

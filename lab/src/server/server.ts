@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { Problem, SERVICE_NAMES } from '@bcps/contracts';
-import { listen, problemOf, sendProblem } from '@bcps/runtime';
+import { listen, problemOf, refuseWebPages, sendProblem } from '@bcps/runtime';
 import express, { type ErrorRequestHandler } from 'express';
 import { WebSocketServer } from 'ws';
 import { z } from 'zod';
@@ -11,7 +11,6 @@ import { STREAM_PATH } from '../console/messages.ts';
 import { consoleRoutes } from '../console/routes.ts';
 import { LINK_PATH } from '../link-messages.ts';
 import { UsageError } from '../usage-error.ts';
-import { refuseStrangers } from './access.ts';
 import { bankRoutes } from './bank-routes.ts';
 import { bankNamed } from './banks.ts';
 import { confine, page } from './page.ts';
@@ -56,7 +55,7 @@ export async function serveLab(
 
   const app = express().disable('x-powered-by').disable('etag');
   app.use(confine, (request, _response, next) => {
-    refuseStrangers(request, allowedHosts);
+    refuseWebPages(request, allowedHosts);
     next();
   });
   app.use(page(), (request, _response, next) => {
@@ -79,7 +78,7 @@ export async function serveLab(
   const pages = new WebSocketServer({ noServer: true, maxPayload: 1_024 });
   const server = createServer(app).on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
     try {
-      refuseStrangers(request, allowedHosts);
+      refuseWebPages(request, allowedHosts);
       const url = new URL(request.url ?? '', 'http://lab');
       const role = roleOf(request, sharing, url.searchParams.get('token') ?? undefined);
       if (url.pathname === STREAM_PATH) {

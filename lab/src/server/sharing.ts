@@ -2,7 +2,7 @@ import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { networkInterfaces } from 'node:os';
 import { Problem } from '@bcps/contracts';
-import { isOnLoopback } from './access.ts';
+import { isOnLoopback } from './loopback.ts';
 
 /** What lets another machine in: one token to change things, and one to watch. */
 export interface Sharing {

@@ -21,6 +21,10 @@ const Urls = List.pipe(z.array(z.url({ protocol: /^https?$/ })));
 const Port = z.coerce.number().int().min(0).max(65_535);
 const Level = z.enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']);
 
+/** The variable that lists a service's replicas, such as `TARJETAS_URL`. */
+export const urlVariableOf = (service: ServiceName): string =>
+  `${service.toUpperCase().replace('-', '_')}_URL`;
+
 export function readConfig(service: ServiceName, env: NodeJS.ProcessEnv = process.env): Config {
   function read<Value>(name: string, schema: z.ZodType<Value>, fallback: Value): Value {
     if (!env[name]) return fallback;
@@ -30,7 +34,7 @@ export function readConfig(service: ServiceName, env: NodeJS.ProcessEnv = proces
     return result.data;
   }
   const urlsOf = (peer: ServiceName): string[] =>
-    read(`${peer.toUpperCase().replace('-', '_')}_URL`, Urls, [`http://127.0.0.1:${defaultPortOf(peer)}`]);
+    read(urlVariableOf(peer), Urls, [`http://127.0.0.1:${defaultPortOf(peer)}`]);
 
   return {
     host: read('HOST', z.string(), '127.0.0.1'),

@@ -1,5 +1,5 @@
 export { Peer } from './calling/peer.ts';
-export { readConfig, type Config } from './config.ts';
+export { readConfig, urlVariableOf, type Config } from './config.ts';
 export { idFrom, randomId } from './ids.ts';
 export type { Job } from './jobs.ts';
 export { Database } from './postgres/database.ts';
@@ -12,7 +12,7 @@ export {
   type ServiceOptions,
   type Toolkit,
 } from './service.ts';
-export { isOwnHost } from './serving/browser-guard.ts';
+export { refuseWebPages } from './serving/browser-guard.ts';
 export { listen, PortTaken } from './serving/listen.ts';
 export { problemOf, sendProblem } from './serving/problems.ts';
 export { lane, RESPONSE, route, type Route } from './serving/route.ts';

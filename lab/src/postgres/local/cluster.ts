@@ -30,7 +30,8 @@ const SETTINGS = {
   log_min_messages: 'log',
 };
 
-const urlOf = (port: number, password: string): string => `postgres://${USER}:${password}@${HOST}:${port}/postgres`;
+const urlOf = (port: number, password: string): string =>
+  `postgres://${USER}:${password}@${HOST}:${port}/postgres`;
 
 /** A private cluster, run from the machine's own Postgres. It is created on the first start. */
 export async function startLocal(plan: LocalPlan, directory: Directory): Promise<Provider> {

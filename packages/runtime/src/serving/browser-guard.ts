@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import { Problem } from '@bcps/contracts';
 
 /** A web page can point its own host name at 127.0.0.1. It cannot make the `Host` header an address. */
-export function isOwnHost(hostHeader: string | undefined, allowedHosts: readonly string[]): boolean {
+function isOwnHost(hostHeader: string | undefined, allowedHosts: readonly string[]): boolean {
   const name = (hostHeader ?? 'localhost').replace(/:\d+$/, '').toLowerCase();
   return name === 'localhost' || isIP(name.replace(/^\[|\]$/g, '')) !== 0 || allowedHosts.includes(name);
 }
@@ -15,9 +15,12 @@ export function refuseWebPages(request: IncomingMessage, allowedHosts: readonly 
     throw new Problem('invalid-request', 'HTTP/1.1 requires a Host header');
   }
   if (!isOwnHost(headers.host, allowedHosts)) {
-    throw new Problem('forbidden', 'This host name is not in ALLOWED_HOSTS');
+    throw new Problem(
+      'forbidden',
+      'Unknown host name. Use localhost or an IP address; a service also takes ALLOWED_HOSTS',
+    );
   }
   if (headers.origin !== undefined && headers.origin !== `http://${headers.host ?? ''}`) {
-    throw new Problem('forbidden', 'Pages from another origin may not call this service');
+    throw new Problem('forbidden', 'Pages from another origin may not call this server');
   }
 }
