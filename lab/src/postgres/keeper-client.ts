@@ -1,14 +1,21 @@
 import { fork } from 'node:child_process';
 import { projectFile } from '../paths.ts';
-import { type KeeperPlan, type Numbered, type Outcome, type Request, valueOf } from './keeper-messages.ts';
+import {
+  type KeeperPlan,
+  type Numbered,
+  type Outcome,
+  type Request,
+  type Started,
+  valueOf,
+} from './keeper-messages.ts';
 import { stopAbandoned } from './local/cluster.ts';
 import type { Provider } from './postgres.ts';
 import { removeDirectory } from './stored.ts';
 
 /** What the keeper would have done, had it not been killed. PGlite lives in the keeper, and has ended with it. */
-async function cleanUpAfter(plan: KeeperPlan, directory: string): Promise<void> {
+async function cleanUpAfter(plan: KeeperPlan, { directory, temporaries }: Started): Promise<void> {
   if (plan.source === 'local') await stopAbandoned(plan, directory);
-  if (plan.dataDir === undefined) await removeDirectory(directory);
+  await Promise.all(temporaries.map(removeDirectory));
 }
 
 /** Runs a provider in the keeper process, and stands in for it here. */
@@ -30,7 +37,7 @@ export async function startKeeper(plan: KeeperPlan, env?: NodeJS.ProcessEnv): Pr
   });
   const died = ended.then((how) => `The process that runs Postgres has ended (${how}).`);
 
-  async function ask(request: Request): Promise<string> {
+  async function ask<Answer>(request: Request): Promise<Answer> {
     const id = ++lastId;
     const answered = new Promise<Outcome>((resolve) => waiting.set(id, resolve));
     // Sending fails only if the keeper has gone, and `died` says so better.
@@ -38,7 +45,7 @@ export async function startKeeper(plan: KeeperPlan, env?: NodeJS.ProcessEnv): Pr
     const outcome = await Promise.race([answered, died]);
     waiting.delete(id);
     if (typeof outcome === 'string') throw new Error(outcome);
-    return valueOf(outcome);
+    return valueOf(outcome) as Answer;
   }
 
   let isDismissed = false;
@@ -53,13 +60,12 @@ export async function startKeeper(plan: KeeperPlan, env?: NodeJS.ProcessEnv): Pr
   }
 
   try {
-    const description = await ask({ do: 'start', plan });
-    const directory = await ask({ do: 'directory' });
+    const started = await ask<Started>({ do: 'start', plan });
     // At once: in a few seconds the keeper's lock goes stale, and another launcher may take the directory.
-    const cleaned = ended.then(() => (keeper.exitCode === 0 ? undefined : cleanUpAfter(plan, directory)));
+    const cleaned = ended.then(() => (keeper.exitCode === 0 ? undefined : cleanUpAfter(plan, started)));
     cleaned.catch(() => undefined); // `stop` reports it.
     return {
-      description,
+      description: started.description,
       database: (bank) => ask({ do: 'database', bank }),
       crash: plan.source === 'local' ? crash : undefined,
       lost: new Promise((resolve) => void died.then((why) => isDismissed || resolve(new Error(why)))),

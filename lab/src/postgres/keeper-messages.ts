@@ -7,9 +7,15 @@ export type KeeperPlan = LocalPlan | EmbeddedPlan;
 /** There is no request to stop: closing the channel does that, and a launcher that dies closes it too. */
 export type Request =
   | { readonly do: 'start'; readonly plan: KeeperPlan }
-  | { readonly do: 'directory' }
   | { readonly do: 'database'; readonly bank: string }
   | { readonly do: 'crash' };
+
+/** The answer to `start`. Its paths let the launcher clean up for a keeper that is killed. */
+export interface Started {
+  readonly description: string;
+  readonly directory: string;
+  readonly temporaries: readonly string[];
+}
 
 /** An error in a form that can cross to another process or thread and still be told from a bug. */
 export interface Failure {
@@ -17,11 +23,11 @@ export interface Failure {
   readonly isUsageError: boolean;
 }
 
-export type Outcome = { readonly value: string } | { readonly failure: Failure };
+export type Outcome = { readonly value: unknown } | { readonly failure: Failure };
 
 export type Numbered<T> = T & { readonly id: number };
 
-export async function outcomeOf(work: Promise<string>): Promise<Outcome> {
+export async function outcomeOf(work: Promise<unknown>): Promise<Outcome> {
   try {
     return { value: await work };
   } catch (error) {
@@ -29,7 +35,7 @@ export async function outcomeOf(work: Promise<string>): Promise<Outcome> {
   }
 }
 
-export function valueOf(outcome: Outcome): string {
+export function valueOf(outcome: Outcome): unknown {
   if ('value' in outcome) return outcome.value;
   const { message, isUsageError } = outcome.failure;
   throw isUsageError ? new UsageError(message) : new Error(message);

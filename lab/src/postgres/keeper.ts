@@ -3,7 +3,7 @@
 import { isMainThread } from 'node:worker_threads';
 import { claimDirectory, type Directory } from './directory.ts';
 import { startEmbedded } from './embedded/banks.ts';
-import { type KeeperPlan, type Numbered, outcomeOf, type Request } from './keeper-messages.ts';
+import { type KeeperPlan, type Numbered, outcomeOf, type Request, type Started } from './keeper-messages.ts';
 import { startLocal } from './local/cluster.ts';
 import type { Provider } from './postgres.ts';
 
@@ -16,16 +16,18 @@ async function start(plan: KeeperPlan): Promise<Provider> {
   return plan.source === 'local' ? startLocal(plan, directory) : startEmbedded(directory);
 }
 
-async function answer(request: Request): Promise<string> {
+async function answer(request: Request): Promise<Started | string> {
   if (request.do === 'start' && !stopping) starting = start(request.plan);
   const provider = await starting;
   if (!directory || !provider || stopping) throw new Error('Postgres is not running.');
 
   switch (request.do) {
     case 'start':
-      return provider.description;
-    case 'directory':
-      return directory.path;
+      return {
+        description: provider.description,
+        directory: directory.path,
+        temporaries: [...(directory.throwaway ? [directory.path] : []), ...(provider.temporaries ?? [])],
+      };
     case 'database':
       return provider.database(request.bank);
     case 'crash':

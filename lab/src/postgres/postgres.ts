@@ -30,5 +30,7 @@ export interface Provider {
   database(bank: string): Promise<string>;
   crash?(): Promise<void>;
   readonly lost?: Promise<Error>;
+  /** Directories of its own making, which `stop` removes. */
+  readonly temporaries?: readonly string[];
   stop(): Promise<void>;
 }

@@ -77,6 +77,7 @@ export async function startEmbedded(directory: Directory): Promise<Provider> {
 
   return {
     description: 'PGlite (embedded Postgres: one statement at a time, no fsync)',
+    temporaries: [scratch],
     database(bank) {
       const socket = path.join(scratch, `.s.PGSQL.${openings.length + 1}`);
       const opening = open(bank, ON_WINDOWS ? { host: '127.0.0.1', port: 0 } : { path: socket });
