@@ -1,7 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { DEADLINE_HEADER, MalformedDeadline } from '@bcps/deadline';
-// A Deadline starts to run down at once, so a budget passed on unchanged would look smaller.
-import { readRemainingMs } from '../../../packages/deadline/src/headers.ts';
+import { DEADLINE_HEADER, MalformedDeadline, readRemainingMs } from '@bcps/deadline';
 
 const GRPC_HEADER = 'grpc-timeout';
 
@@ -15,6 +13,7 @@ export const writtenBudget = (header: string, ms: number): string =>
 export function budgetMsOf(header: string, headers: IncomingHttpHeaders): number {
   const isOwnName = header !== GRPC_HEADER && canSaySpent(header) && headers[header] !== undefined;
   try {
+    // A Deadline starts to run down at once, so a budget passed on unchanged would look smaller.
     return readRemainingMs(isOwnName ? { [DEADLINE_HEADER]: headers[header] } : headers);
   } catch (error) {
     if (error instanceof MalformedDeadline) return Infinity;
