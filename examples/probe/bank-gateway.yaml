@@ -1,5 +1,5 @@
 # As bank.yaml, through a second gateway that reaches Tarjetas by way of the stand-in. Start it with:
-#   PORT=4790 TARJETAS_URL=http://127.0.0.1:4791 node dist/tpv-gateway.js
+#   PORT=4790 TARJETAS_URL=http://127.0.0.1:4791 node dist/host.js tpv-gateway
 setup:
   account:
     url: http://127.0.0.1:4704/accounts

@@ -81,7 +81,11 @@ test.concurrent(
     );
     const urlOf = (service) => banks.main[service][0].url;
     const standIn = await freePort();
-    const gateway = spawnService('tpv-gateway', { TARJETAS_URL: `http://127.0.0.1:${standIn}` });
+    const gateway = spawnService(
+      'tpv-gateway',
+      { LAB_URL: lab, TARJETAS_URL: `http://127.0.0.1:${standIn}` },
+      { args: ['dist/host.js', 'tpv-gateway'] },
+    );
     bench.onClose(gateway.stop);
     const ports = {
       4701: portOf(urlOf('tpv-gateway')),
@@ -101,15 +105,16 @@ test.concurrent(
       body: JSON.stringify({ preset: 'naive' }),
     });
     expect(patched.status).toBe(200);
-    const { status, report } = await probed(await bench.example('bank.yaml', ports));
+    const { status, report } = await probed(await bench.example('bank-gateway.yaml', ports, 'grace: 1s\n'));
     expect(outcomesOf(report)).toEqual({
       ...REPEATS_ITS_WORK,
       // The naive bank asks for a key, and then takes no notice of it.
       'missing-key': 'passed',
-      'hang-up': 'untested',
-      'budget-passed-on': 'untested',
-      retries: 'untested',
-      'slow-dependency': 'untested',
+      'hang-up': 'A retry does the work again',
+      'budget-passed-on': 'The budget is not passed on',
+      // It never retries.
+      retries: 'passed',
+      'slow-dependency': 'It waits past the deadline',
     });
     expect(status).toBe(1);
   },
