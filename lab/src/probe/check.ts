@@ -8,6 +8,8 @@ export interface Bench {
   readonly standIn: StandIn | undefined;
   /** Whether two different requests got different answers. If not, equal answers prove nothing. */
   readonly isTelling: boolean;
+  /** How many pieces of work one request asks of the dependency, when nothing is repeated. */
+  readonly usualOnwardWork: number;
   /** How many effects each key has had, for the keys that the checks have sent more than once. */
   readonly effectsByCheck: Map<string, number>;
 }

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Cancellation, Deadline } from '@bcps/deadline';
 import { isInconclusive, NEVER_CALLED, NO_STAND_IN, withEffects, type Bench, type Check } from './check.ts';
 import { isSuccess, type Answer } from './client.ts';
+import { withOnwardWork } from './onward-work.ts';
 import { counted, failed, passed, untested, type Outcome } from './outcome.ts';
 import type { Subject } from './subject.ts';
 
@@ -21,7 +22,7 @@ const listed = (answers: readonly Answer[]): string => answers.map(({ summary })
 async function repeated(subject: Subject, key: string): Promise<Answer> {
   let answer = await subject.send({ key });
   for (const waitMs of WAITS_MS) {
-    if (!isStillRunning(answer) && answer.status !== 429 && answer.status !== 503) break;
+    if (!isStillRunning(answer) && answer.status !== 429 && answer.status < 500) break;
     await sleep(waitMs);
     answer = await subject.send({ key });
   }
@@ -45,8 +46,10 @@ function sameWork(bench: Bench, fault: string, seen: string, answers: Answer[], 
 function retried(answer: Answer, effects: number | undefined, seen: string, isDone: boolean): Outcome {
   if (effects !== undefined && effects > 1) return failed('A retry does the work again', seen);
   if (isInconclusive(answer)) return untested(seen);
-  if (isStillRunning(answer)) return failed('The key stays stuck', `${seen} It was repeated for about 8 s.`);
-  if (isDone && !isSuccess(answer)) return failed('A retry cannot learn that the work was done', seen);
+  if (isStillRunning(answer) || answer.status >= 500)
+    return failed('The key stays stuck', `${seen} It was repeated for about 8 s.`);
+  if ((isDone || effects === 1) && !isSuccess(answer))
+    return failed('A retry cannot learn that the work was done', seen);
   if (effects === undefined) return untested(`${seen} ${NEEDS_EFFECTS}`);
   return isDone && effects !== 1 ? untested(`${seen} Exactly one was expected.`) : passed(seen);
 }
@@ -66,7 +69,19 @@ const keyed = (id: string, run: Check['run'], lesson = 'double-charge'): Check =
   id,
   lesson,
   needs: 'keyHeader',
-  run,
+  async run(bench) {
+    const outcome = await run(bench);
+    // A repeat that was turned away, by a rate limit say, had no chance of a second effect.
+    if (outcome.outcome === 'untested' && (bench.effectsByCheck.get(id) ?? 0) <= 1)
+      bench.effectsByCheck.delete(id);
+    return outcome;
+  },
+});
+
+/** For a check that sends nothing but copies of one request. */
+const watchingOnward = (check: Check): Check => ({
+  ...check,
+  run: async (bench) => withOnwardWork(bench, await check.run(bench)),
 });
 
 const replay = keyed('replay', async (bench) => {
@@ -164,8 +179,9 @@ const hangUp = keyed(
   'lost-answer',
 );
 
-const oneEffect = keyed('one-effect', ({ effectsByCheck }) => {
-  if (effectsByCheck.size === 0) return untested('Give effects: a URL that counts what the request does.');
+const oneEffect = keyed('one-effect', ({ subject, effectsByCheck }) => {
+  if (!subject.file.effects) return untested('Give effects: a URL that counts what the request does.');
+  if (effectsByCheck.size === 0) return untested('No repeat of a key could be observed.');
   const extra = [...effectsByCheck].filter(([, effects]) => effects > 1);
   if (extra.length === 0)
     return passed(`None of ${counted(effectsByCheck.size, 'repeated key')} had more than one effect.`);
@@ -174,11 +190,11 @@ const oneEffect = keyed('one-effect', ({ effectsByCheck }) => {
 });
 
 export const IDEMPOTENCY_CHECKS = [
-  replay,
-  concurrent,
+  watchingOnward(replay),
+  watchingOnward(concurrent),
   changedBody,
   missingKey,
-  droppedAnswer,
-  hangUp,
+  watchingOnward(droppedAnswer),
+  watchingOnward(hangUp),
   oneEffect,
 ];

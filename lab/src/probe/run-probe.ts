@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Bench } from './check.ts';
 import { Client, isSuccess, shownUrl, type Answer } from './client.ts';
@@ -6,9 +7,10 @@ import { urlsOf, type ProbeFile } from './file.ts';
 import { IDEMPOTENCY_CHECKS } from './idempotency-checks.ts';
 import { valueOf } from './json.ts';
 import { admit, type Resolve } from './loopback.ts';
+import { onwardWorkOf } from './onward-work.ts';
 import { counted, InvalidRun, untested, type Outcome } from './outcome.ts';
 import { filled, filledBody } from './placeholders.ts';
-import { serveStandIn } from './stand-in.ts';
+import { serveStandIn, type StandIn } from './stand-in.ts';
 import { Subject } from './subject.ts';
 
 export type CheckResult = Outcome & { readonly id: string; readonly lesson: string };
@@ -31,7 +33,11 @@ export interface RunOptions {
 function accepted(answer: Answer, what: string): Answer {
   if (isSuccess(answer)) return answer;
   const isRedirect = answer.status >= 300 && answer.status < 400;
-  throw new InvalidRun(`${what} got ${answer.summary}.${isRedirect ? ' Redirects are not followed.' : ''}`);
+  const isUntrusted = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/.test(answer.summary);
+  throw new InvalidRun(
+    `${what} got ${answer.summary}.${isRedirect ? ' Redirects are not followed.' : ''}` +
+      (isUntrusted ? " To trust its certificate, set NODE_EXTRA_CA_CERTS to the issuer's PEM file." : ''),
+  );
 }
 
 /** Makes the setup requests, and returns the file with its placeholders filled in. */
@@ -50,9 +56,20 @@ async function setUp(file: ProbeFile, client: Client): Promise<ProbeFile> {
 }
 
 /** A sample that is refused anyway, or a count that never moves, would pass checks that it had not met. */
-async function calibrate(subject: Subject, target: string): Promise<Pick<Bench, 'isTelling'>> {
-  const identity = async (): Promise<unknown> =>
-    subject.identityOf(accepted(await subject.send(), `The sample request, ${target},`));
+async function calibrate(
+  subject: Subject,
+  standIn: StandIn | undefined,
+  target: string,
+): Promise<Pick<Bench, 'isTelling' | 'usualOnwardWork'>> {
+  let usualOnwardWork = 1;
+  async function identity(): Promise<unknown> {
+    const key = randomUUID();
+    const calls = standIn?.behave('healthy') ?? [];
+    const found = subject.identityOf(accepted(await subject.send({ key }), `The sample request, ${target},`));
+    usualOnwardWork = Math.max(usualOnwardWork, onwardWorkOf(calls, subject).length);
+    // An echo of the key would agree between copies even if each of them did the work.
+    return found === undefined ? undefined : JSON.parse(JSON.stringify(found).replaceAll(key, ''));
+  }
   const [[first, second], effects] = await subject.counting(async () => [await identity(), await identity()]);
   if (first === undefined) throw new InvalidRun('The answer to the sample request does not have idField.');
   if (effects !== undefined && effects !== 2) {
@@ -61,7 +78,7 @@ async function calibrate(subject: Subject, target: string): Promise<Pick<Bench, 
         'Check effects.field, effects.step and settle, and that nothing else is changing the count.',
     );
   }
-  return { isTelling: !isDeepStrictEqual(first, second) };
+  return { isTelling: !isDeepStrictEqual(first, second), usualOnwardWork };
 }
 
 export async function runProbe(file: ProbeFile, options: RunOptions = {}): Promise<Report> {
@@ -80,7 +97,7 @@ export async function runProbe(file: ProbeFile, options: RunOptions = {}): Promi
       subject,
       standIn,
       effectsByCheck: new Map(),
-      ...(await calibrate(subject, target)),
+      ...(await calibrate(subject, standIn, target)),
     };
     for (const check of [...IDEMPOTENCY_CHECKS, ...DEADLINE_CHECKS]) {
       const { id, lesson, needs } = check;

@@ -9,12 +9,18 @@ import type { Dependency } from './file.ts';
 export type Behaviour = 'healthy' | 'lingering' | 'failing' | 'silent';
 
 export interface Call {
+  readonly method: string | undefined;
+  readonly url: string;
   readonly headers: IncomingHttpHeaders;
+  /** Once it has been read. */
+  body?: Buffer;
   /** Until it is answered, or the caller hangs up. */
   isOpen: boolean;
 }
 
 export interface StandIn {
+  /** Since the last change of behaviour. */
+  readonly calls: readonly Call[];
   /** Behaves so from now on. The list grows as calls arrive, until the next change. */
   behave(behaviour: Behaviour, onCall?: () => void): readonly Call[];
   close(): Promise<void>;
@@ -48,17 +54,17 @@ export async function serveStandIn(dependency: Dependency, client: Client): Prom
     if (!request.url?.startsWith('/')) return void response.writeHead(400).end();
     const isWatched = request.url.startsWith(path);
     const behaviour = isWatched ? scene.behaviour : 'healthy';
+    const call: Call = { method: request.method, url: request.url, headers: request.headers, isOpen: true };
     if (isWatched && scene.calls.length < MAX_CALLS) {
-      const call: Call = { headers: request.headers, isOpen: true };
       response.on('close', () => (call.isOpen = false));
       scene.calls.push(call);
       scene.onCall?.();
     }
-    const body = await readBounded(request);
+    call.body = await readBounded(request);
     if (behaviour === 'silent') return;
     if (behaviour === 'failing') return void response.writeHead(503).end();
     if (behaviour === 'lingering') await sleep(LINGER_MS);
-    await answerWell(request, body, response);
+    await answerWell(request, call.body, response);
   }
 
   const server = createServer((request, response) => {
@@ -72,6 +78,9 @@ export async function serveStandIn(dependency: Dependency, client: Client): Prom
     throw new UsageError(`dependency.port: cannot serve the stand-in on port ${port}: ${cause}`);
   }
   return {
+    get calls() {
+      return scene.calls;
+    },
     behave(behaviour, onCall) {
       scene = { behaviour, calls: [], onCall };
       return scene.calls;

@@ -5,6 +5,7 @@ import { isSuccess, type Answer, type Client, type SendOptions } from './client.
 import type { Effects, ProbeFile } from './file.ts';
 import { fieldOf, valueOf } from './json.ts';
 import { InvalidRun } from './outcome.ts';
+import type { Call } from './stand-in.ts';
 
 export interface Variation extends SendOptions {
   /** A new one unless given. `false` sends none. */
@@ -17,6 +18,7 @@ export interface Variation extends SendOptions {
 export class Subject {
   readonly file: ProbeFile;
   readonly #client: Client;
+  readonly #keys = new Set<string>();
 
   constructor(file: ProbeFile, client: Client) {
     this.file = file;
@@ -31,9 +33,18 @@ export class Subject {
     const headers = Object.fromEntries(
       Object.entries(request.headers).filter(([name]) => name !== keyHeader),
     );
-    if (keyHeader && key) headers[keyHeader] = key;
+    if (keyHeader && key) {
+      headers[keyHeader] = key;
+      this.#keys.add(key);
+    }
     if (deadlineHeader) headers[deadlineHeader] = writtenBudget(deadlineHeader, budgetMs);
     return this.#client.send({ ...request, headers, body }, options);
+  }
+
+  /** What a call to the dependency carries in the key's header, or else the probe's own key, passed on in its body. */
+  keyOf({ headers, body }: Call): string | undefined {
+    const own = this.file.keyHeader && headers[this.file.keyHeader];
+    return own ? String(own) : [...this.#keys].find((key) => body?.includes(key));
   }
 
   /** What tells one piece of work from another: `idField`, or else the whole answer. */
