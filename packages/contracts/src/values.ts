@@ -19,10 +19,13 @@ export const Amount = z.int().min(1).max(MAX_CENTS).describe('Whole euro cents')
 const QUOTED = /^"((?:[^"\\]|\\["\\])*)"$/;
 const unquote = (text: string): string => QUOTED.exec(text)?.[1]?.replace(/\\(["\\])/g, '$1') ?? text;
 
-/** No key starts with a quote, so reading one twice, in a header and then in a reversal, gives the same key. */
+/**
+ * A key must read the same in a header and in a reversal's body, however often it is read. So none starts with a
+ * quote, and the spaces around one, which HTTP strips from a header, never count.
+ */
 export const IdempotencyKey = z
   .string()
-  .overwrite(unquote)
+  .overwrite((text) => unquote(text.trim()).trim())
   .regex(/^(?!")[ -~]{1,255}$/, 'Must be 1 to 255 printable ASCII characters, bare or in double quotes');
 
 export const pageQuery = {

@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { IdempotencyKey, Problem, type Endpoint } from '@bcps/contracts';
 import express, { type Request, type Response } from 'express';
-import type { z } from 'zod';
+import { z } from 'zod';
 
 export const MAX_BODY_BYTES = 16 * 1024;
 
@@ -22,6 +22,17 @@ function valid<Value>(schema: z.ZodType<Value>, value: unknown, place: string): 
   throw new Problem('invalid-request', faults.join('; ').slice(0, 500));
 }
 
+const NoFields = z.strictObject({}).nullish();
+const parseAnyType = promisify<Request, Response>(
+  express.json({ limit: MAX_BODY_BYTES, inflate: false, strict: false, type: () => true }),
+);
+
+/** If it were ignored, an amount sent with a capture would take the whole payment. */
+async function refuseFields(request: Request, response: Response): Promise<void> {
+  await parseAnyType(request, response);
+  valid(NoFields, request.body, 'body');
+}
+
 function readKey(request: Request): string {
   const key = request.headers['idempotency-key'];
   if (!key) throw new Problem('missing-idempotency-key', 'Send a new Idempotency-Key for each new request');
@@ -36,6 +47,7 @@ function readKey(request: Request): string {
 export async function readInput(endpoint: Endpoint, request: Request, response: Response): Promise<object> {
   const { method, params, fields, isKeyed } = endpoint;
   const isQuery = method === 'GET';
+  if (!fields && !isQuery) await refuseFields(request, response);
   const sent = fields && (isQuery ? request.query : await readBody(request, response));
   const input = fields ? valid(fields, sent, isQuery ? 'query' : 'body') : {};
   if (params) Object.assign(input, valid(params, request.params, 'path'));
