@@ -132,6 +132,14 @@ describe('replicas', () => {
     expect(well.requests).toHaveLength(11);
   });
 
+  test('one that has let a call time out is not given its retry, though it now looks idle', async () => {
+    const [frozen, well] = [await standIn(neverAnswer), await standIn()];
+    const screen = screenAt(well.url, frozen.url);
+    await expect(screen(Deadline.after(1_000))).rejects.toMatchObject({ reason: 'expired' });
+    await Promise.allSettled([1, 2].map(() => screen(Deadline.after(5_000))));
+    expect([frozen.requests.length, well.requests.length]).toEqual([1, 2]);
+  });
+
   test('with none alive, the call is known not to have run', async () => {
     await expect(screenAt(await deadUrl(), await deadUrl())()).rejects.toMatchObject({
       reason: 'unreachable',

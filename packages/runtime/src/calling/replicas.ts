@@ -9,12 +9,15 @@ interface Replica {
   readonly pool: Pool;
   readonly host: string;
   inFlight: number;
+  answeredAtMs: number;
   benchedUntilMs: number;
 }
 
 export type Outgoing = Dispatcher.DispatchOptions & { headers: Record<string, string> };
 
 const BENCH_MS = 1_000;
+/** A shorter silence says more about the caller's haste than about the replica. */
+const MIN_SILENCE_MS = 400;
 const LOOKUP_EVERY_MS = 2_000;
 
 /**
@@ -60,10 +63,16 @@ export class Replicas {
       const replica = this.#choose(untried);
       const outgoing = request();
       outgoing.headers.host = replica.host;
+      const sentAtMs = performance.now();
       replica.inFlight++;
       try {
-        return await exchange(deadline, replica.pool, outgoing);
+        const reply = await exchange(deadline, replica.pool, outgoing);
+        replica.answeredAtMs = performance.now();
+        return reply;
       } catch (error) {
+        // Once its calls have timed out, a frozen replica looks the least busy, and would get their retries.
+        if (performance.now() - Math.max(sentAtMs, replica.answeredAtMs) > MIN_SILENCE_MS)
+          replica.benchedUntilMs = performance.now() + BENCH_MS;
         if (reasonOf(error) !== 'unreachable') throw error;
         // Nothing was sent, so moving on to another replica is safe for any request, and is not a retry.
         replica.benchedUntilMs = performance.now() + BENCH_MS;
@@ -108,6 +117,7 @@ export class Replicas {
         pool: new Pool(origin, POOL_OPTIONS),
         host,
         inFlight: 0,
+        answeredAtMs: 0,
         benchedUntilMs: 0,
       });
     }
