@@ -209,3 +209,38 @@ describe('traps in pg', () => {
     await waiting.close();
   });
 });
+
+describe('a Postgres that is there, but not for us', () => {
+  /** Changes a database of its own from outside, as an operator or a failover would. */
+  async function withOwnDatabase(use) {
+    const own = await freshDatabase();
+    const name = new URL(own.url).pathname.slice(1);
+    const opened = open(own.url);
+    const create = opened.query('create', 'CREATE TABLE IF NOT EXISTS written ()');
+    try {
+      await use(
+        (change) => db.sql(`ALTER DATABASE "${name}" ${change}`),
+        () => failureOf(create(patient, [])),
+      );
+    } finally {
+      await opened.close();
+      await own.drop();
+    }
+  }
+
+  test('one that refuses connections is unreachable, which is a 503, and not a bug of ours', () =>
+    withOwnDatabase(async (alter, write) => {
+      await alter('ALLOW_CONNECTIONS false');
+      expect(await write()).toBe('unreachable');
+      await alter('ALLOW_CONNECTIONS true');
+      expect(await write()).toBe('none');
+    }));
+
+  test('so is one that a failover has left read-only, and its connections are not kept', () =>
+    withOwnDatabase(async (alter, write) => {
+      await alter('SET default_transaction_read_only = on');
+      expect(await write()).toBe('unreachable');
+      await alter('RESET default_transaction_read_only');
+      expect(await write()).toBe('none');
+    }));
+});

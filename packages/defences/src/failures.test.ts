@@ -8,6 +8,10 @@ test.each([
   [new Unavailable('throttled'), 'throttled'],
   [new DeadlineExceeded('cancelled'), 'deadline'],
   [{ code: 'ECONNREFUSED' }, 'unreachable'],
+  // What `localhost` gives for ::1 where IPv6 is off, and what a process with no descriptor left gets.
+  [{ code: 'EADDRNOTAVAIL', syscall: 'connect' }, 'unreachable'],
+  [{ code: 'EMFILE', syscall: 'connect' }, 'unreachable'],
+  [{ code: 'EADDRNOTAVAIL', syscall: 'read' }, 'unexpected'],
   [new TypeError('fetch failed', { cause: { code: 'UND_ERR_SOCKET' } }), 'connection-lost'],
   [{ code: '40P01' }, 'contention'],
   [{ code: '08006' }, 'connection-lost'],

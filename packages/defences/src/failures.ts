@@ -92,7 +92,9 @@ export class Unavailable extends Error {
 }
 
 function reasonOfCode(error: unknown): Reason | undefined {
-  const code = (error as { code?: unknown } | null | undefined)?.code;
+  const { code, syscall } = (error ?? {}) as { code?: unknown; syscall?: unknown };
+  // Whatever the code, such as EADDRNOTAVAIL for an address that this machine cannot use, nothing was sent.
+  if (syscall === 'connect') return 'unreachable';
   if (typeof code !== 'string') return undefined;
   if (Object.hasOwn(REASON_BY_CODE, code)) return REASON_BY_CODE[code];
   return /^\d\d[0-9A-Z]{3}$/.test(code) ? REASON_BY_CODE[code.slice(0, 2)] : undefined;

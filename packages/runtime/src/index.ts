@@ -3,6 +3,7 @@ export { readConfig, urlVariableOf, type Config } from './config.ts';
 export { idFrom, randomId } from './ids.ts';
 export type { Job } from './jobs.ts';
 export { Database } from './postgres/database.ts';
+export { failureOf as postgresFailureOf } from './postgres/failures.ts';
 export { migrate } from './postgres/migrate.ts';
 export { runService } from './run-service.ts';
 export {

@@ -1,8 +1,8 @@
 import { connect } from 'node:net';
-import type { Deadline } from '@bcps/deadline';
+import { DeadlineExceeded, type Deadline } from '@bcps/deadline';
 import { Slots } from '@bcps/defences';
 import pg from 'pg';
-import { failureOf, isRolledBack } from './failures.ts';
+import { failureOf, isRolledBack, unreachable } from './failures.ts';
 
 export const MAX_CONNECTIONS = 16;
 
@@ -62,9 +62,11 @@ export class Connections {
         );
         return result.rows;
       } catch (error) {
-        // Otherwise the statement may still be running, or our cancellation may hit the next user's.
-        isReusable = isRolledBack(error);
-        throw failureOf(error);
+        const failure = failureOf(error);
+        // Otherwise the statement may still be running, our cancellation may hit the next user's, or the
+        // connection leads to a server that can no longer write.
+        isReusable = isRolledBack(failure);
+        throw failure;
       } finally {
         client?.release(!isReusable);
       }
@@ -85,7 +87,8 @@ export class Connections {
         (client) => client.release(),
         () => undefined,
       );
-      throw error;
+      // Whatever the server's objection, such as a password that has been changed, no statement was sent.
+      throw error instanceof DeadlineExceeded ? error : unreachable(error);
     }
   }
 }
