@@ -58,11 +58,15 @@ describe('slow and idle clients', () => {
     for (const answer of await dawdlers) expect(answer).toMatch(/^HTTP\/1.1 408 .*request-timeout/s);
   });
 
+  function serverWith(maxConnections, answerTo) {
+    const app = (request, response) => response.end(answerTo(request.url));
+    app.request = Object.create(IncomingMessage.prototype);
+    app.response = Object.create(ServerResponse.prototype);
+    return listening(Object.assign(httpServerFor(app), { maxConnections }));
+  }
+
   test('make way when they have taken every connection', async () => {
-    const app = Object.assign((_request, response) => response.end(), { request: {}, response: {} });
-    Object.setPrototypeOf(app.request, IncomingMessage.prototype);
-    Object.setPrototypeOf(app.response, ServerResponse.prototype);
-    const server = await listening(Object.assign(httpServerFor(app), { maxConnections: 3 }));
+    const server = await serverWith(3, () => '');
     try {
       await times(3, () => {
         const socket = connect(server.port, '127.0.0.1').on('error', () => undefined);
@@ -71,6 +75,23 @@ describe('slow and idle clients', () => {
       });
       await eventually(async () => expect((await request(server.url, 'GET', '/')).status).toBe(200));
     } finally {
+      await server.stop();
+    }
+  });
+
+  test.each([
+    ['nothing', ''],
+    ['half a request', 'GET /'],
+  ])('so does one that has stopped reading its answers, and then sends %s', async (_, more) => {
+    // More than the system's buffers hold.
+    const server = await serverWith(1, (path) => (path === '/long' ? Buffer.alloc(32 * 2 ** 20) : ''));
+    const deaf = connect(server.port, '127.0.0.1').on('error', () => undefined);
+    try {
+      deaf.write(`GET /long HTTP/1.1\r\nhost: localhost\r\n\r\n${more}`);
+      await once(deaf, 'readable');
+      await eventually(async () => expect((await request(server.url, 'GET', '/')).status).toBe(200));
+    } finally {
+      deaf.destroy();
       await server.stop();
     }
   });

@@ -20,6 +20,8 @@ function refuse(error: NodeJS.ErrnoException, socket: Duplex): void {
     `content-length: ${Buffer.byteLength(body)}`,
   ];
   socket.end(`${head.join('\r\n')}\r\n\r\n${body}`, () => socket.destroy());
+  // A client that has stopped reading never lets the answer go out, and would keep its connection for ever.
+  setTimeout(() => socket.destroy(), 1_000).unref();
 }
 
 /** An HTTP server for the app, which slow or idle clients cannot keep occupied. */
