@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { migrate } from '@bcps/runtime';
+import { migrate, postgresFailureOf } from '@bcps/runtime';
 import pg from 'pg';
 import type { Sighting } from '../link-messages.ts';
 import { AUDIT_SQL, FINDING_NAMES, type Audit, type AuditRow } from './audit.ts';
@@ -7,6 +7,10 @@ import { AUDIT_SQL, FINDING_NAMES, type Audit, type AuditRow } from './audit.ts'
 /** Time for a reversal that is already on its way to free its money. */
 export const REVERSAL_GRACE_MS = 1_500;
 const MAX_UNWRITTEN = 200_000;
+const PRUNE_EVERY_MS = 60 * 60_000;
+
+/** By then the hold that a sighting was about has expired, and its payment has been pruned. */
+const PRUNE = `DELETE FROM lab.sightings WHERE seen_at < now() - interval '60 days'`;
 
 const RECORD = `
   INSERT INTO lab.sightings AS old (terminal_id, idempotency_key, saw, weight)
@@ -29,6 +33,7 @@ export class Books {
   #unwritten: (Sighting & { weight: number })[] = [];
   #writing: Promise<unknown> = Promise.resolve();
   #opened: Promise<void> | undefined;
+  #pruneAtMs = 0;
 
   constructor(databaseUrl: string) {
     this.#url = databaseUrl;
@@ -38,7 +43,7 @@ export class Books {
 
   async query<Row extends object>(text: string, values: unknown[] = []): Promise<Row[]> {
     await this.#whenOpen();
-    return (await this.#pool.query<Row>(text, values)).rows;
+    return (await this.#pool.query<Row>(text, values).catch(explain)).rows;
   }
 
   /** If Postgres is away, they are kept and written with the next ones. */
@@ -56,10 +61,10 @@ export class Books {
   /** An orphan counts if it exists now and, being new, is still there a moment later. */
   async audit(accountIds: readonly string[] | null = null): Promise<Audit> {
     await this.#flush();
-    let row = await this.#auditOnce(accountIds, null);
+    let row = await this.#auditOnce(accountIds, null).catch(explain);
     if (row.hasRecentOrphans) {
       await sleep(REVERSAL_GRACE_MS);
-      row = await this.#auditOnce(accountIds, row.asOf);
+      row = await this.#auditOnce(accountIds, row.asOf).catch(explain);
     }
     const { asOf, hasRecentOrphans, ...findings } = row;
     return { isClean: FINDING_NAMES.every((name) => findings[name].count === 0), ...findings };
@@ -78,16 +83,11 @@ export class Books {
   }
 
   #whenOpen(): Promise<void> {
-    return (this.#opened ??= this.#open().catch((error: unknown) => {
+    const folder = new URL('../../migrations', import.meta.url);
+    return (this.#opened ??= migrate(this.#url, 'lab', folder).catch((error: unknown) => {
       this.#opened = undefined;
       throw error;
     }));
-  }
-
-  async #open(): Promise<void> {
-    await migrate(this.#url, 'lab', new URL('../../migrations', import.meta.url));
-    // By then the hold that a sighting was about has expired, and its payment has been pruned.
-    await this.#pool.query(`DELETE FROM lab.sightings WHERE seen_at < now() - interval '60 days'`);
   }
 
   async #auditOnce(accountIds: readonly string[] | null, asOf: string | null): Promise<AuditRow> {
@@ -112,11 +112,20 @@ export class Books {
         this.#unwritten = batch.concat(this.#unwritten);
         throw error;
       });
+      // Only writing makes the table grow, so pruning needs no timer of its own.
+      if (Date.now() < this.#pruneAtMs) return;
+      this.#pruneAtMs = Date.now() + PRUNE_EVERY_MS;
+      await this.query(PRUNE);
     };
     const written = this.#writing.then(write, write);
     this.#writing = written.catch(() => undefined);
     return written;
   }
+}
+
+/** Without a reason, a Postgres that has gone would be answered as a bug of ours. */
+function explain(error: unknown): never {
+  throw postgresFailureOf(error);
 }
 
 function only<Row>([row]: Row[]): Row {
