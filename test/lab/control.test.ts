@@ -64,9 +64,10 @@ describe('the settings API', () => {
 describe('replicas', () => {
   test('a change waits for one that is paused, and is undone everywhere if it stays so', async () => {
     const { pid } = replicaOf('cuentas');
+    await lab.set('faults.antifraude.latency=normal');
     process.kill(pid, 'SIGSTOP');
     try {
-      const refused = await lab.patch({ faults: { antifraude: { errorRate: 1 } } });
+      const refused = await lab.patch({ faults: { antifraude: { errorRate: 1, failNext: 1_000_000 } } });
       expect(refused).toMatchObject({
         status: 504,
         body: { detail: expect.stringContaining(`cuentas (pid ${pid})`) },

@@ -68,6 +68,8 @@ export class FaultInjector {
     if (isFresh || orders.failNextIds[this.#service] !== before.failNextIds[this.#service]) {
       this.#leftToFail = this.#faults.failNext;
     }
+    // A change that was undone, because another replica did not confirm it, must leave no failures armed.
+    this.#leftToFail = Math.min(this.#leftToFail, this.#faults.failNext);
     // With no limit any more, whoever is still queueing goes through.
     this.#workers.resize(this.#faults.capacity ? this.#faults.capacity.workers : Number.MAX_SAFE_INTEGER);
   }

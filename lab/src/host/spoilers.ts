@@ -57,7 +57,7 @@ export function spoilersOf(
     authorizing: keyed,
     transferring: [...keyed, persisting],
     reconciling: [persisting],
-    placing: [overriding({ ttlMs: cuentas.holdTtl })],
+    placing: [overriding({ ttlMs: Math.ceil(cuentas.holdTtl) })],
     sweeping: reversals ? [] : [skipping],
   };
   return byPolicy[policy] ?? [];

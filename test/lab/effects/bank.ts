@@ -173,7 +173,8 @@ export const bankEffects = [
   }),
 
   effect('cuentas.holdTtl', 'is how long a hold lasts', async (lab, eva) => {
-    await lab.set('cuentas.holdTtl=2h');
+    // Not a whole number of milliseconds, as any duration may be.
+    await lab.set('cuentas.holdTtl=2.0000001h');
     await eva.purchase().send();
     const [{ expiresAt }] = (await lab.cuentas.get(`/accounts/${eva.accountId}/holds`)).body.items;
     expect((Date.parse(expiresAt) - Date.now()) / 3_600_000).toBeCloseTo(2, 1);
