@@ -74,6 +74,25 @@ test.concurrent.each([
   expect(status).toBe(expected);
 });
 
+test.each([
+  ['```yaml\nreversals: false\n```\n', ':1: This is a Markdown fence'],
+  ['reversals: false\n```\n', ':2: This is a Markdown fence'],
+  ['seed: 1\nreversals:\u00A0false\ndeadline: true\n', ':2: There is a no-break space'],
+  ['screening:\n\u00A0\u00A0timeout: 1s\n', ':2: There is a no-break space'],
+  ['screening: { timeout: 1s,\u00A0breaker: false }\n', ':1: There is a no-break space'],
+  ['// Ours\n{"reversals": false}\n', ':1: A comment starts with #'],
+])('%j is refused for its real cause', async (text, says) => {
+  await expect(checkFile(save('pasted.yaml', text))).rejects.toThrow(says);
+});
+
+test('a no-break space in a comment or a duration is neither refused nor blamed', async () => {
+  const text = '# Note:\u00A0ours\nscreening: { timeout: 1.5\u00A0s }\n';
+  expect((await checkFile(save('typeset.yaml', text)))[0].settings.screening.timeout).toBe(1_500);
+  await expect(checkFile(save('typeset.yaml', `${text}sede: 1\n`))).rejects.toThrow(
+    /^[^\n]*:3: sede: Unknown key$/,
+  );
+});
+
 test('--json prints the findings and what was assumed', async () => {
   const { stdout } = await bcps(
     'check',

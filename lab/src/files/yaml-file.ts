@@ -5,6 +5,26 @@ import { describeMistake, Mistakes, type Path } from './mistakes.ts';
 
 const MAX_FILE_BYTES = 256 * 1024;
 
+/** What comes along with pasted text. The parser's own message for each of these points elsewhere. */
+const PASTED = [
+  [/^\s*```/, 'This is a Markdown fence. Delete the line'],
+  [/^\s*\/\//, 'A comment starts with #, even in JSON'],
+  [
+    /^( *|[^#]*[:,{[-] *)[\u00A0\u202F]/,
+    'There is a no-break space in this line. Type an ordinary space instead',
+  ],
+] as const;
+
+/** Only for a file that is refused anyway, since inside a text any of these may be meant. */
+function refusal(file: string, text: string, message: string): UsageError {
+  const lines = text.split('\n');
+  const causes = PASTED.flatMap(([sign, cause]) => {
+    const index = lines.findIndex((line) => sign.test(line));
+    return index < 0 ? [] : [`${file}:${index + 1}: ${cause}`];
+  });
+  return new UsageError([...causes, message].join('\n'));
+}
+
 async function readText(file: string): Promise<string> {
   try {
     const facts = await stat(file);
@@ -35,9 +55,10 @@ export async function readYamlFile<Value>(
   interpret: (value: unknown, lineOf: (path: Path) => number) => Value,
 ): Promise<Value> {
   const lines = new LineCounter();
-  const document = parseDocument(await readText(file), { lineCounter: lines, prettyErrors: false });
+  const text = await readText(file);
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
   const [fault] = document.errors;
-  if (fault) throw new UsageError(`${file}:${lines.linePos(fault.pos[0]).line}: ${fault.message}`);
+  if (fault) throw refusal(file, text, `${file}:${lines.linePos(fault.pos[0]).line}: ${fault.message}`);
 
   let value: unknown;
   try {
@@ -53,6 +74,6 @@ export async function readYamlFile<Value>(
     const located = error.mistakes.map(
       (mistake) => `${file}:${lineOf(mistake.path)}: ${describeMistake(mistake)}`,
     );
-    throw new UsageError(located.slice(0, 20).join('\n'));
+    throw refusal(file, text, located.slice(0, 20).join('\n'));
   }
 }
