@@ -55,6 +55,17 @@ test('it refuses to replace a file, before it starts anything', async () => {
   expect(readFileSync(theirs, 'utf8')).toBe('precious');
 });
 
+test('a file name given as the latency is told how to name a file', async () => {
+  const file = save('bare.yaml', 'rate: 5\nslots: 28\nbudget: 2s\nlatency: calls.csv\n');
+  await expect(readRequest(file)).rejects.toThrow(':4: latency: To read samples, write { file: calls.csv }');
+});
+
+test('latencies under a millisecond are not shown as 0', async () => {
+  save('cache.csv', `ms\n${'0.25\n'.repeat(100)}`);
+  const file = save('cache.yaml', 'rate: 5\nslots: 28\nbudget: 2s\nlatency: { file: cache.csv }\n');
+  expect((await bcps('tune', file, '--plan')).stdout).toContain('p50 0.25 ms');
+});
+
 test.each(['black-friday', 'percentiles', 'from-csv', 'from-prometheus', 'no-window'])(
   'the example %s has something to try',
   async (name) => {

@@ -17,7 +17,8 @@ export interface Finding extends Wording {
 type Words = readonly [arithmetic: string, suggestion: string];
 
 export const figure = (value: number): string => String(Number(value.toFixed(2)));
-export const time = (ms: number): string => (ms < 1_000 ? `${Math.round(ms)} ms` : `${figure(ms / 1_000)} s`);
+export const time = (ms: number): string =>
+  ms < 1_000 ? `${ms < 1 ? figure(ms) : Math.round(ms)} ms` : `${figure(ms / 1_000)} s`;
 export const percent = (share: number): string => `${figure(share * 100)}%`;
 
 const withDecimalCommas = (text: string): string => text.replace(/(?<=\d)\.(?=\d)/g, ',');

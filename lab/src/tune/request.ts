@@ -67,6 +67,8 @@ export interface Request extends Omit<z.output<typeof TuneFile>, 'latency'> {
 
 function latencyIn(value: unknown): Latency | SampleSource {
   if (value === undefined) throw new Mistakes([{ path: [], message: 'Missing' }]);
+  if (typeof value === 'string' && /\.[a-z]+$/i.test(value))
+    throw new Mistakes([{ path: [], message: `To read samples, write { file: ${value} }` }]);
   if (!isTree(value)) return checked(Latency, value);
   return Object.keys(value).some((key) => key in SampleSource.shape)
     ? checked(SampleSource, value)

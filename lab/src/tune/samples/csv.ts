@@ -58,6 +58,20 @@ function placeOrRefusal({ file }: SampleSource, { names }: Header, name: string)
   return place;
 }
 
+function filterOf(
+  source: SampleSource,
+  header: Header,
+  name: string,
+  value: string,
+): (cells: string[]) => boolean {
+  // k6 gives a script's own tags no columns. They share one, as `a=1&b=2`.
+  const tags = placeOf(header.names, name) < 0 ? placeOf(header.names, 'extra_tags') : -1;
+  if (tags >= 0)
+    return (cells) => `&${cells[tags]?.trim().normalize() ?? ''}&`.includes(`&${name}=${value}&`);
+  const place = placeOrRefusal(source, header, name);
+  return (cells) => cells[place]?.trim().normalize() === value;
+}
+
 /** One column of a table. k6's CSV is a table too, in which one metric's rows are kept. */
 export async function readCsv(source: SampleSource, head: readonly string[]): Promise<Samples> {
   const { file } = source;
@@ -74,8 +88,8 @@ export async function readCsv(source: SampleSource, head: readonly string[]): Pr
     : (source.column ?? (filled.length > 1 ? undefined : (filled[0] ?? '')));
   if (column === undefined) throw new UsageError(`${file}: Set latency.column to one of: ${listed(filled)}`);
   const place = placeOrRefusal(source, header, column);
-  const wanted = Object.entries({ ...source.where, ...(metric && { metric_name: metric }) }).map(
-    ([name, value]) => [placeOrRefusal(source, header, name), value] as const,
+  const filters = Object.entries({ ...source.where, ...(metric && { metric_name: metric }) }).map(
+    ([name, value]) => filterOf(source, header, name, value.normalize()),
   );
   const name = names[place] ?? '';
   const durations = metric
@@ -91,7 +105,7 @@ export async function readCsv(source: SampleSource, head: readonly string[]): Pr
     line++;
     const cell = cells[place]?.trim();
     if (!cell || cell === name || (cells.length === 1 && cell.startsWith('#'))) return;
-    if (wanted.some(([at, value]) => cells[at]?.trim() !== value)) return;
+    if (!filters.every((keeps) => keeps(cells))) return;
     if (SUMMARY_ROW.test(cells[0]?.trim() ?? '')) return;
     if (cells.length > names.length && cells.slice(names.length).some((extra) => extra.trim()))
       throw new UsageError(`${file}:${line}: There are ${cells.length} values for ${names.length} columns`);

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { DecodeStream } from 'encoding-sniffer';
 
 const MAX_LINE_LENGTH = 1_000_000;
 
@@ -11,10 +12,11 @@ export async function* linesOf(file: string): AsyncGenerator<string[]> {
   const bytes = file.endsWith('.gz')
     ? pipeline(stored, createGunzip({ chunkSize: 256 * 1024 }), () => undefined)
     : stored;
-  const decoder = new TextDecoder();
+  // UTF-8, unless a byte order mark says otherwise, as in a spreadsheet's "Unicode text".
+  const decoder = new DecodeStream({ transportLayerEncodingLabel: 'utf-8' });
   let rest = '';
-  for await (const chunk of bytes) {
-    const text = rest + decoder.decode(chunk as Buffer, { stream: true });
+  for await (const chunk of pipeline(bytes, decoder, () => undefined)) {
+    const text = rest + (chunk as string);
     if (text.includes('\0')) throw new Error('it is not UTF-8 text. Save it as CSV UTF-8');
     // A CR at the very end may be half of a CRLF.
     const lines = text.split(/\r\n|\n|\r(?!$)/);

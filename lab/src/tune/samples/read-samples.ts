@@ -17,8 +17,7 @@ async function headOf(file: string): Promise<string[]> {
   return head;
 }
 
-async function inItsFormat(source: SampleSource): Promise<Samples> {
-  const head = await headOf(source.file);
+async function inItsFormat(source: SampleSource, head: readonly string[]): Promise<Samples> {
   const first = head.find((line) => line.trim())?.trim() ?? '';
   if (!first) throw new UsageError(`${source.file}: The file is empty`);
   if (/^\{.*"type"\s*:\s*"(Metric|Point)"/.test(first)) return readK6Json(source);
@@ -30,14 +29,7 @@ async function inItsFormat(source: SampleSource): Promise<Samples> {
   return isScrape ? readPrometheus(source) : readCsv(source, head);
 }
 
-/** Streams a file of latencies, and boils it down to a table of quantiles that a fault can replay. */
-export async function readSamples(source: SampleSource): Promise<Samples> {
-  const { file, where } = source;
-  const samples = await inItsFormat(source).catch((error: unknown) => {
-    if (error instanceof UsageError) throw error;
-    const { code, message } = error as NodeJS.ErrnoException;
-    throw new UsageError(`Cannot read ${file}: ${code === 'ENOENT' ? 'there is no such file' : message}`);
-  });
+function replayable({ file, where }: SampleSource, samples: Samples): Samples {
   const { what, count } = samples;
   if (count < MIN_SAMPLES) {
     const matching = Object.keys(where).length > 0 ? ' that match latency.where' : '';
@@ -54,4 +46,22 @@ export async function readSamples(source: SampleSource): Promise<Samples> {
     Number(Math.min(ms, MAX_MS).toPrecision(4)),
   ]);
   return { ...samples, quantiles };
+}
+
+/** Streams a file of latencies, and boils it down to a table of quantiles that a fault can replay. */
+export async function readSamples(source: SampleSource): Promise<Samples> {
+  let head: string[] = [];
+  try {
+    head = await headOf(source.file);
+    return replayable(source, await inItsFormat(source, head));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!(error instanceof UsageError))
+      throw new UsageError(
+        `Cannot read ${source.file}: ${code === 'ENOENT' ? 'there is no such file' : message}`,
+      );
+    // Such letters do no harm in other columns, but no name or value that has one can be matched.
+    if (!head.some((line) => line.includes('\uFFFD'))) throw error;
+    throw new UsageError(`${message}\nSome letters in the file are not UTF-8. Save it as CSV UTF-8`);
+  }
 }

@@ -42,7 +42,8 @@ export const unitSpelt = (word: string): Unit | undefined =>
 export function unitEnding(name: string): Unit | undefined {
   // `Duration(s)` may be a plural, and `requests/s` is no duration.
   if (/\p{L}\(s\)$|\/\s*\p{L}+\W*$/u.test(name)) return undefined;
-  const words = name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2').match(/\p{L}+/gu) ?? [];
+  // A letter that could not be decoded is still a letter: without its µ, `µs` would be seconds.
+  const words = name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2').match(/[\p{L}\uFFFD]+/gu) ?? [];
   return unitSpelt(words.at(-1) ?? '');
 }
 
