@@ -32,3 +32,9 @@ describe('a capture takes no fields', () => {
     expect([status, await eva.money()]).toEqual(outcome);
   });
 });
+
+test('a block is not refused for having a body, which would leave a lost card in use', async () => {
+  const { cardId } = await bank.customer();
+  const { body } = await bank.tarjetas.post(`/cards/${cardId}/block`, { reason: 'lost' });
+  expect(body.isBlocked).toBe(true);
+});

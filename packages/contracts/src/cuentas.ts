@@ -77,6 +77,7 @@ export const cuentasApi = {
   captureHold: endpoint('POST /holds/:id/capture', {
     summary: 'Take the money of a hold',
     ...aboutHold,
+    refusesFields: true,
     problems: ['conflict'],
   }),
   releaseHold: endpoint('POST /holds/:id/release', {

@@ -12,6 +12,8 @@ export interface Endpoint<Input = never, Output = unknown> {
   readonly params: z.ZodObject | undefined;
   /** The query of a GET, and otherwise the JSON body. */
   readonly fields: z.ZodObject | undefined;
+  /** Without `fields`, a body is ignored. This refuses one that has any, where ignoring them would move money. */
+  readonly refusesFields?: boolean;
   /** Whether it requires the `Idempotency-Key` header. */
   readonly isKeyed: boolean;
   readonly output: z.ZodType<Output>;
@@ -42,6 +44,7 @@ export function endpoint<
     summary: string;
     params?: Params;
     fields?: Shape;
+    refusesFields?: boolean;
     isKeyed?: Keyed;
     output: z.ZodType<Output>;
     status?: 201 | 202;

@@ -39,6 +39,7 @@ export const gatewayApi = {
   capture: endpoint('POST /payments/:id/capture', {
     summary: 'Take the money that a payment holds',
     params: { id: Id },
+    refusesFields: true,
     output: Payment,
     problems: ['not-found', 'conflict'],
   }),

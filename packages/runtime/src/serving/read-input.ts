@@ -47,7 +47,7 @@ function readKey(request: Request): string {
 export async function readInput(endpoint: Endpoint, request: Request, response: Response): Promise<object> {
   const { method, params, fields, isKeyed } = endpoint;
   const isQuery = method === 'GET';
-  if (!fields && !isQuery) await refuseFields(request, response);
+  if (endpoint.refusesFields) await refuseFields(request, response);
   const sent = fields && (isQuery ? request.query : await readBody(request, response));
   const input = fields ? valid(fields, sent, isQuery ? 'query' : 'body') : {};
   if (params) Object.assign(input, valid(params, request.params, 'path'));
