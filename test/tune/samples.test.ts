@@ -95,6 +95,8 @@ test.each([
   [table('ms\n', () => '150') + '1.234\n', {}, ':202: "1.234" may be thousands or a decimal'],
   [table('ms\n', String) + '1,5\n', {}, ':202: "1,5" has another decimal mark'],
   [table('ms\n', String) + 'timeout\n', {}, ':202: "timeout" in "ms" is not a duration'],
+  [table('note,ms\n\n', (ms) => `"two\nlines",${ms}`) + 'x,late\n', { column: 'ms' }, ':403: "late"'],
+  [table('metric_name,metric_value\n', (ms) => `vus,1\nhttp_req_duration,${ms}`) + 'http_req_duration,x\n', {}, ':402: "x"'],
   [table('ms\n', String) + '-4\n', {}, '"-4" in "ms" is not a duration'],
   [table('seconds\n', String), {}, 'Half of "seconds" is over a minute'],
   ['ms\n1\n2\n', {}, 'There are 2 samples of "ms", and a p99 needs 100'],

@@ -100,9 +100,7 @@ export async function readCsv(source: SampleSource, head: readonly string[]): Pr
       )
     : new Durations(source, name ? quoted(name) : 'the column', unitEnding(name));
 
-  let line = header.line;
-  function take(cells: string[]): void {
-    line++;
+  function take(cells: string[], line: number): void {
     const cell = cells[place]?.trim();
     if (!cell || cell === name || (cells.length === 1 && cell.startsWith('#'))) return;
     if (!filters.every((keeps) => keeps(cells))) return;
@@ -122,13 +120,15 @@ export async function readCsv(source: SampleSource, head: readonly string[]): Pr
     }
   }
 
-  const parser = parse({ ...LENIENT, delimiter });
-  parser.on('data', (cells: string[]) => {
-    try {
-      take(cells);
-    } catch (error) {
-      parser.destroy(error as Error);
-    }
+  const parser = parse({
+    ...LENIENT,
+    delimiter,
+    // An empty line would be a row of another length, and the parser builds an Error for each of those.
+    skip_empty_lines: true,
+    on_record(cells, { lines }) {
+      take(cells, header.line + lines);
+      return null;
+    },
   });
   await pipeline(body, parser);
   return durations.summary();
