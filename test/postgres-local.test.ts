@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { withClient } from '../lab/src/postgres/databases.ts';
 import { startPostgres } from '../lab/src/postgres/index.ts';
 import { choosePlan } from '../lab/src/postgres/plan.ts';
+import { eventually } from './support/waiting.ts';
 
 const query = (url, sql) => withClient(url, async (client) => (await client.query(sql)).rows);
 const refusal = (advice) => ({ name: 'UsageError', message: expect.stringContaining(advice) });
@@ -81,6 +82,17 @@ if (isInstalled) {
       expect(await query(url, 'TABLE holds')).toEqual([{ euros: 60 }]);
       // Only crash recovery empties an unlogged table, so this was no orderly restart.
       expect(await query(url, 'TABLE scratch')).toEqual([]);
+    });
+
+    test.each(['SIGINT', 'SIGKILL'])('a server ended by %s comes back with its data', async (signal) => {
+      const serverPid = async () =>
+        Number.parseInt(await readFile(path.join(dataDir, 'postgres', 'postmaster.pid'), 'utf8'));
+      const ended = await serverPid();
+      process.kill(ended, signal);
+      await eventually(async () => {
+        expect(await serverPid()).not.toBe(ended);
+        expect(await query(url, 'TABLE holds')).toEqual([{ euros: 60 }]);
+      });
     });
 
     test('a second launcher is turned away and the first carries on', async () => {

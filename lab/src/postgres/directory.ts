@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,6 +6,7 @@ import lockfile from 'proper-lockfile';
 import { UsageError } from '../usage-error.ts';
 import { codeOf } from './errors.ts';
 import { layoutOf } from './layout.ts';
+import { livingProcess } from './living-process.ts';
 import { explainRefusal, removeDirectory } from './stored.ts';
 
 /** The holder renews the lock every second, so one this old was left by a keeper that was killed. */
@@ -71,16 +72,5 @@ async function lock(dataDir: string, onCompromised: () => void): Promise<() => P
       );
     }
     await sleep(50);
-  }
-}
-
-async function livingProcess(pidFile: string): Promise<number | undefined> {
-  const pid = Number(await readFile(pidFile, 'utf8').catch(() => ''));
-  if (!(pid > 0)) return undefined;
-  try {
-    process.kill(pid, 0);
-    return pid;
-  } catch (error) {
-    return codeOf(error) === 'EPERM' ? pid : undefined;
   }
 }

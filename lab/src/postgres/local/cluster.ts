@@ -2,12 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { chown, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
 import { UsageError } from '../../usage-error.ts';
 import { ensureDatabase, withClient } from '../databases.ts';
 import type { Directory } from '../directory.ts';
 import { messageOf } from '../errors.ts';
 import { layoutOf } from '../layout.ts';
+import { livingProcess } from '../living-process.ts';
 import type { LocalPlan } from '../plan.ts';
 import type { Provider } from '../postgres.ts';
 import { createWhole, hasContents } from '../stored.ts';
@@ -15,6 +17,7 @@ import { programRunner } from './programs.ts';
 
 const HOST = '127.0.0.1';
 const USER = 'bcps';
+const WATCH_EVERY_MS = 1_000;
 
 const SETTINGS = {
   listen_addresses: HOST,
@@ -89,12 +92,28 @@ export async function startLocal(plan: LocalPlan, directory: Directory): Promise
     return result;
   }
 
+  // Postgres replaces a backend that dies, but nothing replaces the server itself.
+  let wasRunning = true;
+  async function revive(): Promise<void> {
+    if (await livingProcess(recordOf(cluster))) return;
+    if (wasRunning) console.error(`Postgres has ended; restarting it. Its log is ${log}`);
+    // It fails for as long as the dead server's backends are still leaving.
+    wasRunning = await succeeds(start(port));
+  }
+  const stopped = new AbortController();
+  void (async () => {
+    while (await succeeds(sleep(WATCH_EVERY_MS, null, { signal: stopped.signal }))) await inTurn(revive);
+  })();
+
   return {
     description: `Postgres ${installation.version} from ${installation.binDir}`,
     database: (bank) => inTurn(() => ensureDatabase(urlOf(port, password), `bcps_${bank}`)),
     crash: () => inTurn(() => stop(port, 'immediate').then(() => start(port))),
-    // Data that is about to be deleted needs no checkpoint.
-    stop: () => inTurn(() => stop(port, directory.throwaway ? 'immediate' : 'fast')),
+    stop() {
+      stopped.abort();
+      // Data that is about to be deleted needs no checkpoint.
+      return inTurn(() => stop(port, directory.throwaway ? 'immediate' : 'fast'));
+    },
   };
 }
 
@@ -131,9 +150,11 @@ async function readPassword(file: string): Promise<string> {
   );
 }
 
-/** The port is the fourth line of a file that Postgres writes when it starts and removes when it stops. */
+/** Postgres writes it when it starts and removes it when it stops. Line 1 is its process id, and line 4 its port. */
+const recordOf = (cluster: string): string => path.join(cluster, 'postmaster.pid');
+
 async function recordedPort(cluster: string): Promise<number | undefined> {
-  const record = await readFile(path.join(cluster, 'postmaster.pid'), 'utf8').catch(() => '');
+  const record = await readFile(recordOf(cluster), 'utf8').catch(() => '');
   return Number(record.split('\n')[3]) || undefined;
 }
 
