@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { serveLab } from '../../lab/src/server/server.ts';
 import { PRESETS } from '../../lab/src/settings/presets.ts';
-import { problemOf } from '../support/http.ts';
+import { problemOf, sendRaw } from '../support/http.ts';
 import { spawnService } from '../support/processes.ts';
 import { eventually } from '../support/waiting.ts';
 import { commandLine } from './command-line.ts';
@@ -49,6 +49,11 @@ describe('the settings API', () => {
       { 'content-type': 'application/x-www-form-urlencoded' },
     );
     expect([status, body.detail]).toEqual([415, expect.stringContaining('application/json')]);
+  });
+
+  test('cuts off a request that never arrives whole', async () => {
+    const beginning = 'PATCH /api/banks/main/settings HTTP/1.1\r\nhost: localhost\r\n';
+    expect(await sendRaw(lab.launched.url, beginning)).toMatch(/^HTTP\/1.1 408 .*request-timeout/s);
   });
 
   test('refuses a page from another origin, and serves its own', async () => {

@@ -1,7 +1,7 @@
-import { createServer, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { Problem, SERVICE_NAMES } from '@bcps/contracts';
-import { listen, problemOf, refuseWebPages, sendProblem } from '@bcps/runtime';
+import { httpServerFor, listen, problemOf, refuseWebPages, sendProblem } from '@bcps/runtime';
 import express, { type ErrorRequestHandler } from 'express';
 import { WebSocketServer } from 'ws';
 import { z } from 'zod';
@@ -76,29 +76,30 @@ export async function serveLab(
 
   const links = new WebSocketServer({ noServer: true, maxPayload: 16 * 2 ** 20 });
   const pages = new WebSocketServer({ noServer: true, maxPayload: 1_024 });
-  const server = createServer(app).on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
-    try {
-      refuseWebPages(request, allowedHosts);
-      const url = new URL(request.url ?? '', 'http://lab');
-      const role = roleOf(request, sharing, url.searchParams.get('token') ?? undefined);
-      if (url.pathname === STREAM_PATH) {
-        pages.handleUpgrade(request, socket, head, (stream) => live().admit(stream, role !== 'viewer'));
-        return;
+  const server = httpServerFor(app).on(
+    'upgrade',
+    (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+      try {
+        refuseWebPages(request, allowedHosts);
+        const url = new URL(request.url ?? '', 'http://lab');
+        const role = roleOf(request, sharing, url.searchParams.get('token') ?? undefined);
+        if (url.pathname === STREAM_PATH) {
+          pages.handleUpgrade(request, socket, head, (stream) => live().admit(stream, role !== 'viewer'));
+          return;
+        }
+        // A browser always names its origin, and a host never does.
+        if (url.pathname !== LINK_PATH || request.headers.origin || role !== 'owner')
+          throw new Problem('forbidden', 'Not a host');
+        const identity = Identity.parse(Object.fromEntries(url.searchParams));
+        onDial?.(identity.bank);
+        const bank = bankNamed(banks, identity.bank);
+        links.handleUpgrade(request, socket, head, (link) => bank.attach(link, identity));
+      } catch {
+        socket.on('error', () => undefined).end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
       }
-      // A browser always names its origin, and a host never does.
-      if (url.pathname !== LINK_PATH || request.headers.origin || role !== 'owner')
-        throw new Problem('forbidden', 'Not a host');
-      const identity = Identity.parse(Object.fromEntries(url.searchParams));
-      onDial?.(identity.bank);
-      const bank = bankNamed(banks, identity.bank);
-      links.handleUpgrade(request, socket, head, (link) => bank.attach(link, identity));
-    } catch {
-      socket.on('error', () => undefined).end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
-    }
-  });
+    },
+  );
 
-  // At the default 5 s, one pause of a busy machine closes a connection just as a driver reuses it.
-  server.keepAliveTimeout = 65_000;
   const ownPort = await listen(server, host, port);
   return {
     port: ownPort,

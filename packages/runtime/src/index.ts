@@ -14,6 +14,7 @@ export {
   type Toolkit,
 } from './service.ts';
 export { refuseWebPages } from './serving/browser-guard.ts';
+export { httpServerFor } from './serving/http-server.ts';
 export { listen, PortTaken } from './serving/listen.ts';
 export { problemOf, sendProblem } from './serving/problems.ts';
 export { lane, RESPONSE, route, type Route } from './serving/route.ts';
