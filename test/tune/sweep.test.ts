@@ -61,7 +61,7 @@ test('a narrower bulkhead rescues a timeout that holds too many slots', async ()
 });
 
 test.each([
-  [{ budget: '1s' }, {}, 'p99 of 1 s is beyond the 760 ms'],
+  [{ budget: '1s' }, {}, 'p99 of 1 s is beyond the 860 ms'],
   [{ sweep: { timeouts: [100, 200] } }, {}, 'Every timeout that was tried is below'],
   [{ sweep: { timeouts: ['9s'] } }, {}, 'None of the timeouts'],
   [{ sweep: { timeouts: ['1s'], attempts: [1] } }, {}, 'Raise sweep.payments'],

@@ -3,6 +3,7 @@ import { expect, test } from '@jest/globals';
 import { readSettingsFile } from '../../lab/src/settings/file.ts';
 import { PRESETS } from '../../lab/src/settings/presets.ts';
 import { pairsOf } from '../../lab/src/tune/grid.ts';
+import { caveatAbout } from '../../lab/src/tune/report.ts';
 import { readRequest } from '../../lab/src/tune/request.ts';
 import { tunedText } from '../../lab/src/tune/tuned-file.ts';
 import { commandLine } from '../lab/command-line.ts';
@@ -53,6 +54,28 @@ test('it refuses to replace a file, before it starts anything', async () => {
     stderr: expect.stringMatching(/^bcps: .* exists\. .*--force\n$/),
   });
   expect(readFileSync(theirs, 'utf8')).toBe('precious');
+});
+
+test.each([
+  [200, 150],
+  [500, 300],
+  [1_000, 850],
+])(
+  "a budget of %d ms has room for a p99 of %d ms, whatever the lab's bank keeps back",
+  async (budget, p99) => {
+    const file = save(
+      'tight.yaml',
+      `{ rate: 5, slots: 28, budget: ${budget}, latency: { p50: 100, p99: ${p99} } }`,
+    );
+    expect(pairsOf(await readRequest(file)).some(({ timeoutMs }) => timeoutMs >= p99)).toBe(true);
+  },
+);
+
+test('it says when the bank itself could not run on the settings that it wrote', async () => {
+  const request = await readRequest(save('roomy.yaml', SMALL));
+  const chosen = { timeoutMs: 400, attempts: 1, bulkhead: 20 };
+  expect(caveatAbout(request, chosen)).toBeUndefined();
+  expect(caveatAbout({ ...request, budget: 500 }, chosen)).toContain('for your service');
 });
 
 test('a file name given as the latency is told how to name a file', async () => {

@@ -5,7 +5,13 @@ import { confirm } from '../tune/confirm.ts';
 import { decisionsOf } from '../tune/decisions.ts';
 import { bulkheadsOf, pairsOf } from '../tune/grid.ts';
 import { trialCounter } from '../tune/progress.ts';
-import { introductionTo, reportOnConfirmation, reportOnDecisions, reportOnSweep } from '../tune/report.ts';
+import {
+  caveatAbout,
+  introductionTo,
+  reportOnConfirmation,
+  reportOnDecisions,
+  reportOnSweep,
+} from '../tune/report.ts';
 import { readRequest, type Request } from '../tune/request.ts';
 import { obstacleTo, sweep } from '../tune/sweep.ts';
 import { timeOperations, type Run } from '../tune/trials.ts';
@@ -85,7 +91,9 @@ async function measure(bench: Bench, request: Request, out: string, options: Tun
         ? `Wrote ${plain(out)}. It passes bcps check, and the fresh run confirms it.`
         : `Wrote ${plain(out)}, but the fresh run disagrees with the sweep. Do not rely on it: tune again on a quieter machine, or with more sweep.payments.`,
     );
-    if (json) printJson({ verdict, request, ...swept, written: out, confirmations, decisions });
+    const caveat = caveatAbout(request, swept.window.chosen);
+    if (caveat) say(paragraph(caveat));
+    if (json) printJson({ verdict, request, ...swept, written: out, caveat, confirmations, decisions });
     return EXIT_STATUS[verdict];
   } finally {
     counter.stop();

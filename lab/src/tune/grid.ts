@@ -14,8 +14,8 @@ function toTwoFigures(ms: number, round: (value: number) => number): number {
 const distinct = (values: readonly number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
 
 /** The time that all the attempts have between them. */
-export const usableMsOf = (request: Request): number =>
-  gatewayTimeoutMsOf(request) - RESERVE_MS * speedOf(request);
+export const usableMsOf = (request: Request, speed = speedOf(request)): number =>
+  gatewayTimeoutMsOf(request) - RESERVE_MS * speed;
 
 /** One or two that are likely to be too short, to show what they cost, and then from the p99 up, as far as fits. */
 export function timeoutsOf(request: Request): number[] {

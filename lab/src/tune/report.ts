@@ -2,7 +2,7 @@ import { figure, percent, time } from '../check/finding.ts';
 import { paragraph, plain } from '../cli/output.ts';
 import { percentilesOf } from '../host/latency.ts';
 import { mostHeldOf, type Assessed } from './assess.ts';
-import { nameOf } from './candidate.ts';
+import { nameOf, worstMsOf, type Candidate } from './candidate.ts';
 import { chartOf, letterOf } from './chart.ts';
 import { boundsOf } from './confidence.ts';
 import type { Confirmation } from './confirm.ts';
@@ -104,6 +104,15 @@ export function reportOnConfirmation(confirmations: readonly Confirmation[]): st
     `${each.agrees ? 'agrees' : 'DISAGREES'}${each.misses.length > 0 ? `: ${each.misses.join(', ')}` : ''}`,
   ]);
   return `A fresh run, with other arrivals and latencies\n${columns([['', ...HEADINGS], ...rows])}`;
+}
+
+/** The trials ran on a slower clock, where the bank's own needs are a small part of the budget. */
+export function caveatAbout(request: Request, chosen: Candidate): string | undefined {
+  if (worstMsOf(request, chosen) <= usableMsOf(request, 1)) return undefined;
+  return (
+    'These numbers are for your service. In real time BCPS Bank keeps too much of so short a budget for its hold, ' +
+    'so with this file it may lose more payments than the trials did.'
+  );
 }
 
 const LABELS: Decision = {

@@ -8,6 +8,9 @@ import type { Request } from './request.ts';
 /** Payments a second on one bank. Four banks at this rate leave two cores time to spare. */
 export const TRIAL_RATE = 50;
 
+/** On the lab's clock. What the bank keeps back for its hold would eat up a shorter budget, and hide her window. */
+const LEAST_BUDGET_MS = 2_000;
+
 /** How a trial differs from her system. Neither factor changes the share of the slots that is in use on average. */
 export interface Scale {
   /** Multiplies the rate, the pool and the bulkheads. */
@@ -24,7 +27,7 @@ const clamp = (value: number, least: number, most: number): number => Math.min(m
  */
 export function speedOf({ rate, latency, budget }: Request): number {
   const p99 = clamp(percentilesOf(latency).p99, 1, budget);
-  return clamp(Math.min(1, TRIAL_RATE / rate), p99 / 1_000, p99 / 250);
+  return Math.min(budget / LEAST_BUDGET_MS, clamp(Math.min(1, TRIAL_RATE / rate), p99 / 1_000, p99 / 250));
 }
 
 /** The size at which a trial at this speed has `TRIAL_RATE`. */
