@@ -41,6 +41,8 @@ test.each([
   ['accents in a Windows code page, in other columns', Buffer.from(table('población;ms\n', (ms) => `Málaga;${ms}`), 'latin1'), { column: 'ms' }],
   ['accents as macOS composes them', table('shop,ms\n', (ms) => `${'Málaga'.normalize('NFD')},${ms}`), { column: 'ms', where: { shop: 'Málaga' } }],
   ["a script's own tag in k6's CSV", table('metric_name,metric_value,extra_tags\n', (ms) => `http_req_duration,${ms},team=a b&call=screen\nhttp_req_duration,1,call=screening`), { where: { call: 'screen' } }],
+  ['a service called media, above an average', table('service,ms\n', (ms) => `${ms > 1_000 ? 'media' : 'api'},${ms}`) + 'Average,1055.25\n', { column: 'ms' }],
+  ['a phase called total', table('phase,ms\n', (ms) => `dns,1\ntotal,${ms}`), { column: 'ms', where: { phase: 'total' } }],
   ['some rows of a table', table('call,ms\n', (ms) => `screen,${ms}\nlogin,1`), { column: 'ms', where: { call: 'screen' } }],
   ["k6's CSV", table('metric_name,timestamp,metric_value,name\n', (ms) => `http_reqs,1,1.000000,a\nhttp_req_duration,1,${ms.toFixed(6)},a`), {}],
   ["k6's JSON", k6Json, { where: { name: 'screen' } }],

@@ -6,11 +6,11 @@ import { Durations, looksLikeDuration } from './durations.ts';
 import { K6_METRIC, unitOfK6Metric } from './k6-json.ts';
 import { linesOf } from './lines.ts';
 import { listed, quoted, unitEnding, type Samples, type SampleSource } from './source.ts';
+import { Summaries } from './summaries.ts';
 
 /** On a tie the earlier wins, so that in a file of one column `1,5` stays one value. */
 const DELIMITERS = [';', '\t', ',', '|'];
 const LENIENT = { relax_column_count: true, relax_quotes: true, record_delimiter: '\n' };
-const SUMMARY_ROW = /^(grand )?(sub)?(totals?|totales|sum|suma|average|mean|media|promedio)\b:?$/i;
 
 interface Header {
   readonly delimiter: string;
@@ -100,36 +100,40 @@ export async function readCsv(source: SampleSource, head: readonly string[]): Pr
       )
     : new Durations(source, name ? quoted(name) : 'the column', unitEnding(name));
 
+  const isFirstColumnChosen = Object.keys(source.where).some((each) => placeOf(names, each) === 0);
+  const summaries = new Summaries((cell, line) => durations.addText(cell, line));
+
   function take(cells: string[], line: number): void {
     const cell = cells[place]?.trim();
     if (!cell || cell === name || (cells.length === 1 && cell.startsWith('#'))) return;
     if (!filters.every((keeps) => keeps(cells))) return;
-    if (SUMMARY_ROW.test(cells[0]?.trim() ?? '')) return;
+    if (!isFirstColumnChosen && summaries.claim(cells[0]?.trim() ?? '', cell, line)) return;
     if (cells.length > names.length && cells.slice(names.length).some((extra) => extra.trim()))
       throw new UsageError(`${file}:${line}: There are ${cells.length} values for ${names.length} columns`);
     durations.addText(cell, line);
   }
 
-  async function* body(): AsyncGenerator<string> {
-    let toSkip = header.line;
-    for await (const lines of linesOf(file)) {
-      const rows = lines.slice(toSkip);
-      toSkip = Math.max(0, toSkip - lines.length);
-      // k6 writes a dozen other metrics for each request. Blanking them saves parsing them, and keeps the count of lines.
-      yield rows.map((row) => (metric && !row.includes(metric) ? '\n' : `${row}\n`)).join('');
+  /** Each row goes in behind its line number. Asking the parser for that would double the time. */
+  async function* numberedRows(): AsyncGenerator<string> {
+    let line = 0;
+    for await (const rows of linesOf(file)) {
+      let text = '';
+      for (const row of rows) {
+        // k6 writes a dozen other metrics for each request, which need not be parsed.
+        if (++line > header.line && row && row.includes(metric ?? '')) text += `${line}${delimiter}${row}\n`;
+      }
+      yield text;
     }
   }
 
-  const parser = parse({
-    ...LENIENT,
-    delimiter,
-    // An empty line would be a row of another length, and the parser builds an Error for each of those.
-    skip_empty_lines: true,
-    on_record(cells, { lines }) {
-      take(cells, header.line + lines);
-      return null;
-    },
+  const parser = parse({ ...LENIENT, delimiter });
+  parser.on('data', ([line, ...cells]: string[]) => {
+    try {
+      take(cells, Number(line));
+    } catch (error) {
+      parser.destroy(error as Error);
+    }
   });
-  await pipeline(body, parser);
+  await pipeline(numberedRows, parser);
   return durations.summary();
 }
