@@ -161,7 +161,7 @@ export function Charts({ index, marks }: { index: number; marks: readonly Mark[]
       ))}
       <p class="marks">
         <span>
-          {words.t('Last', 'Últimos')} {words.time(toMs - fromMs)}
+          {words.t('Last', 'Últimos')} {words.time(Math.round((toMs - fromMs) / 1_000) * 1_000)}
         </span>
         {[...new Set(lettered.map(({ letter }) => letter))].filter(Boolean).map((letter) => {
           const text = momentInWords(

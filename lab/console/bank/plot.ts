@@ -28,6 +28,8 @@ function drawMarks(plot: uPlot, { marks }: PlotView): void {
   let freeFromX = 0;
   for (const { atMs, letter } of marks) {
     const x = Math.min(plot.valToPos(atMs, 'x', true), bbox.left + bbox.width);
+    // A few lessons make dozens of changes, whose lines would hide the curves.
+    pen.globalAlpha = letter ? 1 : 0.12;
     pen.fillRect(x, bbox.top, uPlot.pxRatio, bbox.height);
     if (x >= freeFromX) pen.fillText(letter, x, 0);
     if (letter) freeFromX = x + size * 0.7;
