@@ -76,29 +76,27 @@ export async function serveLab(
 
   const links = new WebSocketServer({ noServer: true, maxPayload: 16 * 2 ** 20 });
   const pages = new WebSocketServer({ noServer: true, maxPayload: 1_024 });
-  const server = httpServerFor(app).on(
-    'upgrade',
-    (request: IncomingMessage, socket: Duplex, head: Buffer) => {
-      try {
-        refuseWebPages(request, allowedHosts);
-        const url = new URL(request.url ?? '', 'http://lab');
-        const role = roleOf(request, sharing, url.searchParams.get('token') ?? undefined);
-        if (url.pathname === STREAM_PATH) {
-          pages.handleUpgrade(request, socket, head, (stream) => live().admit(stream, role !== 'viewer'));
-          return;
-        }
-        // A browser always names its origin, and a host never does.
-        if (url.pathname !== LINK_PATH || request.headers.origin || role !== 'owner')
-          throw new Problem('forbidden', 'Not a host');
-        const identity = Identity.parse(Object.fromEntries(url.searchParams));
-        onDial?.(identity.bank);
-        const bank = bankNamed(banks, identity.bank);
-        links.handleUpgrade(request, socket, head, (link) => bank.attach(link, identity));
-      } catch {
-        socket.on('error', () => undefined).end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
+  const server = httpServerFor(app);
+  server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+    try {
+      refuseWebPages(request, allowedHosts);
+      const url = new URL(request.url ?? '', 'http://lab');
+      const role = roleOf(request, sharing, url.searchParams.get('token') ?? undefined);
+      if (url.pathname === STREAM_PATH) {
+        pages.handleUpgrade(request, socket, head, (stream) => live().admit(stream, role !== 'viewer'));
+        return;
       }
-    },
-  );
+      // A browser always names its origin, and a host never does.
+      if (url.pathname !== LINK_PATH || request.headers.origin || role !== 'owner')
+        throw new Problem('forbidden', 'Not a host');
+      const identity = Identity.parse(Object.fromEntries(url.searchParams));
+      onDial?.(identity.bank);
+      const bank = bankNamed(banks, identity.bank);
+      links.handleUpgrade(request, socket, head, (link) => bank.attach(link, identity));
+    } catch {
+      socket.on('error', () => undefined).end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
+    }
+  });
 
   const ownPort = await listen(server, host, port);
   return {

@@ -71,11 +71,11 @@ export class Replicas {
         return reply;
       } catch (error) {
         // Once its calls have timed out, a frozen replica looks the least busy, and would get their retries.
-        if (performance.now() - Math.max(sentAtMs, replica.answeredAtMs) > MIN_SILENCE_MS)
-          replica.benchedUntilMs = performance.now() + BENCH_MS;
-        if (reasonOf(error) !== 'unreachable') throw error;
+        const isSilent = performance.now() - Math.max(sentAtMs, replica.answeredAtMs) > MIN_SILENCE_MS;
+        const isUnreachable = reasonOf(error) === 'unreachable';
+        if (isSilent || isUnreachable) replica.benchedUntilMs = performance.now() + BENCH_MS;
+        if (!isUnreachable) throw error;
         // Nothing was sent, so moving on to another replica is safe for any request, and is not a retry.
-        replica.benchedUntilMs = performance.now() + BENCH_MS;
         this.#lookupAtMs = -Infinity;
         untried = untried.filter((other) => other !== replica);
         if (untried.length === 0) throw error;
